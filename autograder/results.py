@@ -36,6 +36,8 @@ class ExerciseResult:
     name: str
     criteria: list[CriterionResult]
     notes: list[str] = field(default_factory=list)
+    #: Why the score cannot be trusted until the instructor has looked, if it cannot.
+    held: str = ""
 
     @property
     def score(self) -> int:
@@ -66,4 +68,4 @@ class ExerciseResult:
             CriterionResult(c["name"], c["points"], c["failure"] and Failure(**c["failure"]))
             for c in data["criteria"]
         ]
-        return cls(data["name"], criteria, data["notes"])
+        return cls(data["name"], criteria, data["notes"], data.get("held", ""))
