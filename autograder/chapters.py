@@ -43,9 +43,14 @@ def exercise_names(chapter: str) -> list[str]:
     return CHECK_CELL.findall(notebook_text(chapter))
 
 
+def checks_package(chapter: str) -> str:
+    """Return the name of the package that holds a chapter's checks."""
+    return "autograder.checks." + chapter.partition("-")[2].replace("-", "_")
+
+
 def exercises(chapter: str) -> "dict[str, Exercise]":
     """Return a chapter's checks, by the name of the function that each is for."""
-    module = importlib.import_module(f"autograder.checks.{chapter}")
+    module = importlib.import_module(checks_package(chapter))
     return {exercise.name: exercise for exercise in module.EXERCISES}
 
 

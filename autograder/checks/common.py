@@ -1,10 +1,8 @@
-"""Inputs, rules and known mistakes that several chapters share."""
+"""Arguments, rules and known mistakes that several chapters share."""
 
 import math
 from collections.abc import Callable
 from typing import Any
-
-import numpy as np
 
 from autograder.toolkit import Code
 
@@ -12,20 +10,6 @@ from autograder.toolkit import Code
 TWO_WORDS, CHANCES = Code("lambda rng: 'a' if rng.random() < 0.3 else 'b'"), {"a": 0.3, "b": 0.7}
 RENUMBERED = "Tables are renumbered here from 0, in order of first use."
 MANY_WORDS = Code("lambda rng: f'w{rng.integers(1000)}'")
-
-
-def some_weights(rng: np.random.Generator, size: int, parts: int = 20) -> np.ndarray:
-    """Draw positive probabilities that are multiples of ``1 / parts``."""
-    return (1 + rng.multinomial(parts - size, rng.dirichlet(np.ones(size)))) / parts
-
-
-def some_tree(rng: np.random.Generator, n_words: int, root: str = "") -> tuple:
-    """Draw a binary tree with the labels A and B, over the words x and y."""
-    label = root or "AB"[rng.integers(2)]
-    if n_words == 1:
-        return label, "xy"[rng.integers(2)]
-    left = int(rng.integers(1, n_words))
-    return label, some_tree(rng, left), some_tree(rng, n_words - left)
 
 
 def not_logged(reference: Callable[..., float], noun: str = "probability") -> dict[str, Any]:

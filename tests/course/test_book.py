@@ -11,7 +11,7 @@ from pathlib import Path
 import pooch
 import pytest
 
-from autograder.chapters import chapter_names, exercises, notebook_text
+from autograder.chapters import chapter_names, checks_package, exercises, notebook_text
 
 ROOT = Path(__file__).parents[2]
 BOOK = ROOT / "book"
@@ -60,8 +60,9 @@ def test_a_module_uses_only_earlier_modules(path):
 @pytest.mark.parametrize("chapter", chapter_names())
 def test_a_chapter_uses_only_its_own_and_earlier_modules(chapter):
     text = (BOOK / f"{chapter}.md").read_text("utf-8")
-    checks = (ROOT / f"autograder/checks/{chapter}.py").read_text("utf-8")
-    sources = [*CODE_CELL.findall(text), notebook_text(chapter), checks]
+    checks = ROOT.joinpath(*checks_package(chapter).split(".")).glob("*.py")
+    sources = [*CODE_CELL.findall(text), notebook_text(chapter)]
+    sources += [path.read_text("utf-8") for path in checks]
     used = [module for source in sources for module in imported(source)]
     shown = re.findall(r"\{literalinclude\} (\.\./npb_lib/\S+)", text)
     used += [module_name(BOOK / path) for path in shown]

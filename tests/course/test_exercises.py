@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from autograder.chapters import PACKAGE, chapter_names, exercise_names, exercises
+from autograder.chapters import chapter_names, exercise_names, exercises
 from autograder.kernel import local_answer
 from autograder.notebooks import cells, without_solutions
 from autograder.rendering import exercise_text
@@ -14,7 +14,6 @@ from autograder.toolkit import RNG, Sampler, UsesRng
 from autograder.toolkit.trial import MAX_STATISTICAL_CRITERIA, Trial
 from tests.answers import model, notebook_before
 from tests.conftest import SEED
-from tests.course.test_book import chapter_of, imported
 
 EXERCISES = [(chapter, name) for chapter in chapter_names() for name in exercise_names(chapter)]
 
@@ -113,11 +112,3 @@ def test_a_chapter_is_complete(chapter):
     criteria = [criterion for exercise in checks.values() for criterion in exercise.criteria]
     assert sum(isinstance(c, Sampler | UsesRng) for c in criteria) <= MAX_STATISTICAL_CRITERIA
     assert f'check = checker("{chapter}")' in "".join(cell.source for cell in cells(chapter))
-
-
-@pytest.mark.parametrize("chapter", chapter_names())
-def test_a_chapters_references_use_no_later_module(chapter):
-    name = chapter[3:].replace("-", "_")
-    for path in PACKAGE.glob(f"checks/references/{name}.py"):
-        used = imported(path.read_text("utf-8"))
-        assert [module for module in used if chapter_of(module) > int(chapter[:2])] == []

@@ -57,7 +57,7 @@ def test_the_instructors_files_are_out_of_reach(action, tmp_path):
     "path",
     [
         SOLUTIONS / f"{CHAPTER}.py",
-        PACKAGE / f"checks/{CHAPTER}.py",
+        PACKAGE / "checks/coin_flip/__init__.py",
         npb_lib.__file__,
         msgpack.__file__,  # a neighbour of NumPy in site-packages, as ours are once installed
         "/proc/{pid}/environ",

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.common import not_logged
-from autograder.checks.references.phrase_alignment import (
+from autograder.checks.phrase_alignment.expected import (
     blocks,
     em_step,
     hmm,

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from autograder.checks.references.word_segmentation import (
+from autograder.checks.word_segmentation.expected import (
     Words,
     all_cuts,
     bigram,

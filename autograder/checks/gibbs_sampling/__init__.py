@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from scipy.special import gammaln
 
-from autograder.checks.references.gibbs_sampling import (
+from autograder.checks.gibbs_sampling.expected import (
     SWEEP_MISTAKES,
     UPDATE_MISTAKES,
     WHOLE_ALPHA,

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from autograder.checks.references.infinite_hmm import (
+from autograder.checks.infinite_hmm.expected import (
     apart,
     by_row_totals,
     endless,

@@ -6,7 +6,7 @@ import math
 import numpy as np
 
 from autograder.checks.common import is_possible, not_logged
-from autograder.checks.references.pitman_yor import (
+from autograder.checks.pitman_yor.expected import (
     MISCOUNTS,
     are_weights,
     as_move,

@@ -5,8 +5,7 @@ from collections import Counter
 
 import numpy as np
 
-from autograder.checks.common import RENUMBERED, not_logged
-from autograder.checks.references.chinese_restaurant import (
+from autograder.checks.chinese_restaurant.expected import (
     as_meal,
     as_partition,
     as_reseating,
@@ -25,6 +24,7 @@ from autograder.checks.references.chinese_restaurant import (
     still_counted,
     sweeps,
 )
+from autograder.checks.common import RENUMBERED, not_logged
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.partitions import table_count_distribution
 

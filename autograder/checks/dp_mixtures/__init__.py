@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from autograder.checks.common import RENUMBERED, not_logged
-from autograder.checks.references.dp_mixtures import (
+from autograder.checks.dp_mixtures.expected import (
     as_partition,
     density,
     is_central,

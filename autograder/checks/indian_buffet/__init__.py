@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder.checks.common import not_logged
-from autograder.checks.references.indian_buffet import (
+from autograder.checks.indian_buffet.expected import (
     MISTAKES,
     as_form,
     as_update,

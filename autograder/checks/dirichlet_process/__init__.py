@@ -6,7 +6,7 @@ import numpy as np
 from scipy import stats
 
 from autograder.checks.common import MANY_WORDS, TWO_WORDS
-from autograder.checks.references.dirichlet_process import (
+from autograder.checks.dirichlet_process.expected import (
     UNIFORM,
     extends,
     future,

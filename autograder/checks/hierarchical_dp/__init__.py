@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from autograder.checks.common import some_weights
-from autograder.checks.references.hierarchical_dp import (
+from autograder.checks.hierarchical_dp.expected import (
     Tables,
     arrivals,
     books_balance,
@@ -22,6 +21,7 @@ from autograder.checks.references.hierarchical_dp import (
     topic_chances,
     unseatings,
 )
+from autograder.checks.inputs import some_weights
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
 TABLES: Tables = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]

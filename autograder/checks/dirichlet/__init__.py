@@ -3,7 +3,7 @@
 import numpy as np
 
 from autograder.checks.common import MANY_WORDS, TWO_WORDS, not_logged
-from autograder.checks.references.dirichlet import (
+from autograder.checks.dirichlet.expected import (
     UNIGRAM_MISTAKES,
     evidence,
     fourth_word,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.common import is_possible, log_loss
-from autograder.checks.references.language_models import (
+from autograder.checks.language_models.expected import (
     COUNTING_MISTAKES,
     Event,
     State,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from autograder.checks.common import log_loss
-from autograder.checks.references.topic_models import (
+from autograder.checks.topic_models.expected import (
     ONE_STEP,
     completion,
     conditional,

@@ -5,8 +5,7 @@ import functools
 import numpy as np
 from scipy.special import digamma
 
-from autograder.checks.common import some_tree, some_weights
-from autograder.checks.references.infinite_pcfg import (
+from autograder.checks.infinite_pcfg.expected import (
     as_tree,
     dirichlet_weights,
     factored_chart,
@@ -20,6 +19,7 @@ from autograder.checks.references.infinite_pcfg import (
     posterior,
     updated,
 )
+from autograder.checks.inputs import some_tree, some_weights
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
 

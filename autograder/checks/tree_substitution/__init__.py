@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from autograder.checks.common import some_tree
-from autograder.checks.references.tree_substitution import (
+from autograder.checks.inputs import some_tree
+from autograder.checks.tree_substitution.expected import (
     after_sweep,
     as_cuts,
     ends_of_sweep,
