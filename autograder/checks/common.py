@@ -8,6 +8,8 @@ from autograder.toolkit import Code
 
 #: A base distribution as an answer is given it, and its probabilities.
 TWO_WORDS, CHANCES = Code("lambda rng: 'a' if rng.random() < 0.3 else 'b'"), {"a": 0.3, "b": 0.7}
+#: The absolute error that a logarithm may have.
+LOG_SLACK = 1e-7
 RENUMBERED = "Tables are renumbered here from 0, in order of first use."
 MANY_WORDS = Code("lambda rng: f'w{rng.integers(1000)}'")
 

@@ -1,10 +1,55 @@
-"""Working out exact distributions, as dicts from outcomes to probabilities."""
+"""Working out exact distributions, mostly as dicts from outcomes to probabilities."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
 
 Distribution = dict[Any, float]
+
+
+class Continuous(NamedTuple):
+    """A distribution on an interval. ``scipy.stats`` has these too, but is slow to import."""
+
+    quantile: Callable[[Any], Any]
+    cdf: Callable[[Any], Any]
+    low: float = -math.inf
+    high: float = math.inf
+
+
+def beta(a: float, b: float, scale: float = 1.0) -> Continuous:
+    """Return the distribution of a Beta(``a``, ``b``) variable times ``scale``."""
+    return Continuous(
+        lambda p: scale * special.betaincinv(a, b, p),
+        lambda x: special.betainc(a, b, x / scale),
+        0.0,
+        scale,
+    )
+
+
+def normal(mean: float = 0.0, deviation: float = 1.0) -> Continuous:
+    """Return a Gaussian distribution."""
+    return Continuous(
+        lambda p: mean + deviation * special.ndtri(p),
+        lambda x: special.ndtr((x - mean) / deviation),
+    )
+
+
+def poisson(mean: float, most: int) -> Distribution:
+    """Return the distribution of the smaller of a Poisson count and ``most``."""
+    counts = np.arange(most)
+    chances = np.exp(special.xlogy(counts, mean) - mean - special.gammaln(counts + 1))
+    return dict(enumerate([*chances, special.pdtrc(most - 1, mean)]))
+
+
+def from_logs(log_weighted: Iterable[tuple[Any, float]]) -> Distribution:
+    """Return the distribution that is proportional to the exponentials of some log weights."""
+    pairs = list(log_weighted)
+    largest = max(log for _, log in pairs)
+    return normalised((outcome, math.exp(log - largest)) for outcome, log in pairs)
 
 
 def summed(weighted: Iterable[tuple[Any, float]]) -> Distribution:

@@ -36,16 +36,10 @@ class Criterion(ABC):
     n_drawn: int = 40
 
     def inputs(self, trial: Trial) -> list[tuple]:
-        """Return this trial's cases, smallest first, so that the simplest failure is reported."""
-        drawn = [self.draw(trial.rng) for _ in range(trial.scaled(self.n_drawn)) if self.draw]
-        if not self.cases and not drawn:
+        """Return this trial's cases."""
+        if not self.cases and not self.draw:
             raise ValueError(f"The criterion {self.name!r} needs `cases` or `draw`.")
-
-        def size(case: tuple) -> tuple[bool, int]:
-            call = trial.call(case)
-            return "..." in call, len(call)  # a large case is written in outline
-
-        return sorted([*self.cases, *drawn], key=size)
+        return trial.inputs(self.cases, self.draw, self.n_drawn)
 
     @abstractmethod
     def test(self, trial: Trial) -> None:

@@ -26,12 +26,16 @@ class Formula(Criterion):
         ``view(result, *case)`` is compared instead of the result, for example to sort it.
     mistakes
         For each known mistake, what to tell the student, and a reference that makes it.
+    slack
+        An absolute error that is always allowed. A logarithm needs one: it may be near 0, while
+        the terms that were summed to get it, and their rounding errors, are large.
     """
 
     reference: Callable[..., Any]
     view: Callable[..., Any] | None = field(default=None, kw_only=True)
     mistakes: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
     tolerance: float = field(default=1e-6, kw_only=True)
+    slack: float = field(default=0.0, kw_only=True)
 
     def test(self, trial: Trial) -> None:
         cases = self.inputs(trial)
@@ -61,7 +65,7 @@ class Formula(Criterion):
             # The absolute allowance is for results that are zero but for rounding. A tiny
             # probability has to be right in its own scale.
             slack = 1e-9 if expected == 0 else min(1e-9, max(1e-3 * abs(expected), 1e-12))
-            return math.isclose(expected, got, rel_tol=self.tolerance, abs_tol=slack)
+            return math.isclose(expected, got, rel_tol=self.tolerance, abs_tol=slack + self.slack)
         if isinstance(expected, tuple) and isinstance(got, tuple):
             return len(expected) == len(got) and all(map(self._same, expected, got))
         if isinstance(expected, dict) and isinstance(got, dict):

@@ -2,7 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -24,13 +24,16 @@ class Aspect(NamedTuple):
 class Sampler(Criterion):
     """Repeated calls follow the distribution ``exact(*case)``.
 
-    ``exact`` returns a dict from outcomes to probabilities, a frozen continuous SciPy
-    distribution, or a list of :class:`Aspect`. It receives ``RNG`` where the answer gets ``rng``.
+    ``exact`` returns a dict from outcomes to probabilities, a ``Continuous`` distribution, or a
+    list of :class:`Aspect`. It receives ``RNG`` where the answer gets ``rng``.
 
     Parameters
     ----------
     draws
         How many times to call the answer on each case.
+    glances, glance, n_glanced, glance_draws
+        Further cases, fixed and drawn, that get only a few calls each. Many draws on a few cases
+        find a small bias. A glance at many cases finds a gross error on an unusual input.
     view
         ``view(result, *case)`` is the outcome, for example with its labels put in order.
     legend
@@ -42,15 +45,18 @@ class Sampler(Criterion):
     exact: Callable[..., Any]
     draws: int = field(default=4000, kw_only=True)
     n_drawn: int = field(default=1, kw_only=True)
+    glances: Sequence[tuple] = field(default=(), kw_only=True)
+    glance: Callable[..., tuple] | None = field(default=None, kw_only=True)
+    n_glanced: int = field(default=12, kw_only=True)
+    glance_draws: int = field(default=100, kw_only=True)
     view: Callable[..., Any] | None = field(default=None, kw_only=True)
     legend: str = field(default="", kw_only=True)
     mistakes: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
 
     def test(self, trial: Trial) -> None:
-        cases, draws = self.inputs(trial), trial.scaled(self.draws)
-        level = trial.level / len(cases)
-        for case in cases:
-            results = Counter(trial.results(case, draws, trial.new_seed()))
+        cases, glances = self.inputs(trial), self.glanced(trial)
+        level = trial.level / (len(cases) + len(glances))
+        for case, results in self._results(trial, cases, glances):
             if not (misfit := self._misfit(trial, case, results, self.exact, level)):
                 continue
             label, counted = misfit
@@ -61,9 +67,24 @@ class Sampler(Criterion):
             if counted.impossible:
                 message = f"This is not a possible value of {label}. {self.legend}".strip()
                 raise Failed(message, got=trial.show(counted.impossible[0]), **details)
-            message = f"Over {draws} calls, the distribution of {label} is not the exact one."
+            message = (
+                f"Over {results.total()} calls, the distribution of {label} is not the exact one."
+            )
             message = f"{message} {self.legend}".strip()
             raise Failed(message, chart=counted.chart(trial.show), **details)
+
+    def glanced(self, trial: Trial) -> list[tuple]:
+        """Return this trial's cases that get only a few calls."""
+        return trial.inputs(self.glances, self.glance, self.n_glanced)
+
+    def _results(self, trial: Trial, cases: list, glances: list) -> Iterator[tuple[tuple, Counter]]:
+        """Yield each case with its counted results, and call the answer only as they are needed."""
+        for case in cases:
+            yield case, Counter(trial.results(case, trial.scaled(self.draws), trial.new_seed()))
+        if glances:
+            outcomes = trial.answer(glances, trial.scaled(self.glance_draws), trial.new_seed())
+            for case, outcome in zip(glances, outcomes, strict=True):
+                yield case, Counter(trial.unless_error(outcome, case))
 
     def _misfit(
         self, trial: Trial, case: tuple, results: Counter, exact: Callable[..., Any], level: float

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr, bdtrc
 
+from autograder.toolkit.distributions import Continuous
+
 N_BINS = 10
 MAX_BARS = 12
 
@@ -49,7 +51,7 @@ class Tally:
 
 
 def tally(draws: Iterable[tuple[Any, int]], exact: Any) -> Tally:
-    """Count ``(draw, how often)`` pairs against a dict of probabilities or a SciPy distribution."""
+    """Count ``(draw, how often)`` pairs against a discrete or a continuous distribution."""
     return (_tally_outcomes if isinstance(exact, Mapping) else _tally_bins)(draws, exact)
 
 
@@ -77,10 +79,12 @@ def _tally_outcomes(draws: Iterable[tuple[Any, int]], exact: Mapping[Any, float]
     return Tally(outcomes, probabilities / probabilities.sum(), observed, impossible)
 
 
-def _tally_bins(draws: Iterable[tuple[Any, int]], exact: Any) -> Tally:
+def _tally_bins(draws: Iterable[tuple[Any, int]], exact: Continuous) -> Tally:
     """Count continuous draws between the distribution's exact quantiles."""
-    low, high = exact.support()
-    edges = exact.ppf(np.arange(1, N_BINS) / N_BINS)
+    if not isinstance(exact, Continuous):  # one of SciPy's
+        exact = Continuous(exact.ppf, exact.cdf, *exact.support())
+    low, high = exact.low, exact.high
+    edges = exact.quantile(np.arange(1, N_BINS) / N_BINS)
     # Rounding could move a right draw across an edge that lies very near an end of the support.
     edges = edges[(edges - low > 1e-7) & (high - edges > 1e-7)]
     values, weights, impossible = [], [], []

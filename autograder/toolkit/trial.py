@@ -3,7 +3,7 @@
 import itertools
 import math
 import reprlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.results import Failure
 from autograder.student.calling import NOT_DONE
-from autograder.student.wire import unpack_result
+from autograder.student.wire import pack_request, unpack_result
 
 #: Calls the answer, wherever it runs: ``(cases, repeats, seed)``, as for ``call_answer``.
 Answer = Callable[[list[tuple], int, int], list[list[bytes] | str]]
@@ -45,6 +45,11 @@ class Trial:
     def scaled(self, number: int) -> int:
         """Return how many of ``number`` inputs or draws to make."""
         return math.ceil(number * self.effort)
+
+    def inputs(self, cases: Sequence[tuple], draw: Callable | None, n_drawn: int) -> list[tuple]:
+        """Return fixed and fresh cases, smallest first, so that the simplest failure is shown."""
+        drawn = [draw(self.rng) for _ in range(self.scaled(n_drawn)) if draw]
+        return sorted([*cases, *drawn], key=lambda case: len(pack_request(case)))
 
     def new_seed(self) -> int:
         """Return a seed for the answer's generator."""

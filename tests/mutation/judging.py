@@ -51,6 +51,7 @@ def prepared(criterion, trial):
     ready.inputs, ready.mistakes = lambda _: cases, {}
     if isinstance(criterion, Sampler):
         ready.exact = remembering(criterion.exact)
+        ready.glances, ready.glance = criterion.glanced(trial), None
     if isinstance(criterion, Formula):
         ready.reference = remembering(criterion.reference)
     return ready
@@ -70,7 +71,7 @@ class Judge:
         for criterion, effort in steps:
             if isinstance(criterion, Sampler | Formula):  # fill the cache, off the clock
                 reference = getattr(criterion, "exact", None) or criterion.reference
-                for case in criterion.inputs(drawing):
+                for case in [*criterion.inputs(drawing), *getattr(criterion, "glances", ())]:
                     reference(*copy.deepcopy(case))
             started = time.process_time()
             self._try(criterion, effort, answer)
