@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from autograder.toolkit.exercise import Criterion
 from autograder.toolkit.statistics import Tally, tally
 from autograder.toolkit.trial import Failed, Trial
@@ -56,20 +58,21 @@ class Sampler(Criterion):
     def test(self, trial: Trial) -> None:
         cases, glances = self.inputs(trial), self.glanced(trial)
         level = trial.level / (len(cases) + len(glances))
+        tried = []
         for case, results in self._results(trial, cases, glances):
+            tried.append((case, results))
             if not (misfit := self._misfit(trial, case, results, self.exact, level)):
                 continue
             label, counted = misfit
             details: dict[str, Any] = {
                 "call": trial.call(case),
-                "mistake": self._mistake(trial, case, results),
+                "mistake": self._mistake(trial, tried),
             }
             if counted.impossible:
                 message = f"This is not a possible value of {label}. {self.legend}".strip()
                 raise Failed(message, got=trial.show(counted.impossible[0]), **details)
-            message = (
-                f"Over {results.total()} calls, the distribution of {label} is not the exact one."
-            )
+            calls = results.total()
+            message = f"Over {calls} calls, the distribution of {label} is not the exact one."
             message = f"{message} {self.legend}".strip()
             raise Failed(message, chart=counted.chart(trial.show), **details)
 
@@ -105,13 +108,19 @@ class Sampler(Criterion):
                 return aspect.label, counted
         return None
 
-    def _mistake(self, trial: Trial, case: tuple, results: Counter) -> str:
-        for message, mistaken in self.mistakes.items():
+    def _mistake(self, trial: Trial, tried: list[tuple[tuple, Counter]]) -> str:
+        """Name a mistake that explains the last case tried and is contradicted by no other."""
+
+        def explains(mistaken: Callable[..., Any], case: tuple, results: Counter) -> bool:
             try:
-                if not self._misfit(trial, case, results, mistaken, level=1e-4):
-                    return message
+                with np.errstate(all="ignore"):
+                    return not self._misfit(trial, case, results, mistaken, level=1e-5)
             except (Failed, ArithmeticError, ValueError, LookupError):  # undefined on this input
-                continue
+                return results is not tried[-1][1]
+
+        for message, mistaken in self.mistakes.items():
+            if all(explains(mistaken, *pair) for pair in reversed(tried)):
+                return message
         return ""
 
 

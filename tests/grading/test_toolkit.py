@@ -9,7 +9,16 @@ from scipy import stats
 from autograder.kernel import local_answer
 from autograder.student.wire import as_result, pack_request, unpack_request
 from autograder.toolkit import RNG, Aspect, Code, Exercise, Formula, Sampler
-from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
+from autograder.toolkit.distributions import (
+    after_visits,
+    beta,
+    from_logs,
+    marginal,
+    normal,
+    normalised,
+    poisson,
+    replaced,
+)
 from autograder.toolkit.statistics import tally
 from autograder.toolkit.trial import LEVEL, Failed, Trial
 
@@ -38,13 +47,13 @@ def test_p_values_are_calibrated(name, rng):
 def test_a_whole_criterion_is_calibrated(rng):
     def exact(shape, _):
         return [
-            Aspect("the first", lambda pair: pair[0], stats.beta(shape, 0.05)),
+            Aspect("the first", lambda pair: pair[0], beta(shape, 0.05)),
             Aspect("the second", lambda pair: pair[1], {0: 0.7, 1: 0.3}),
         ]
 
     namespace = {"__name__": __name__}
     namespace["f"] = lambda shape, rng: (rng.beta(shape, 0.05), rng.random() < 0.3)
-    criterion = Sampler("", 1, exact, cases=[(0.1, RNG), (3, RNG)], draws=100)
+    criterion = Sampler("", 1, exact, cases=[(0.1, RNG)], glances=[(3, RNG)], draws=100)
     rejections = 0
     for _ in range(400):
         try:
@@ -123,6 +132,38 @@ def test_feedback_says_how_to_read_an_outcome():
     criterion = Sampler("", 1, lambda _: exact, cases=[(RNG,)], legend="1 is heads.")
     for outcome in (1, 2):  # too frequent, and impossible
         assert failure(criterion, lambda _, x=outcome: x).message.endswith(". 1 is heads.")
+
+
+def test_a_glance_finds_a_gross_error_and_blames_no_mistake_that_was_ruled_out():
+    def coin(bias, _):
+        return {True: bias, False: 1 - bias}
+
+    def floored(bias, rng):
+        return rng.random() < max(bias, 0.5)
+
+    mistakes = {"Fair.": lambda _, rng: coin(0.5, rng), "Floor.": lambda b, r: coin(max(b, 0.5), r)}
+    criterion = Sampler("", 1, coin, cases=[(0.9, RNG)], mistakes=mistakes)
+    assert not failure(criterion, floored)
+    criterion.glances = [(1e-6, RNG)]
+    assert failure(criterion, floored).mistake == "Floor."
+
+
+def test_slack_is_absolute():
+    criterion = Formula("", 1, lambda: -1e-10, cases=[()], slack=1e-7)
+    assert not failure(criterion, lambda: 1e-8)
+    assert failure(criterion, lambda: 1e-6)
+
+
+def test_distributions_agree_with_scipy():
+    levels = np.array([0.1, 0.5, 0.9])
+    pairs = [(beta(2, 0.3, 5), stats.beta(2, 0.3, scale=5)), (normal(-1, 3), stats.norm(-1, 3))]
+    for ours, theirs in pairs:
+        assert ours.quantile(levels) == pytest.approx(theirs.ppf(levels))
+        assert ours.cdf(theirs.ppf(levels)) == pytest.approx(levels)
+        assert (ours.low, ours.high) == theirs.support()
+    expected = [*stats.poisson.pmf(range(3), 2.5), stats.poisson.sf(2, 2.5)]
+    assert poisson(2.5, 3) == pytest.approx(dict(enumerate(expected)))
+    assert from_logs([("a", -2000), ("b", -2000), ("c", -np.inf)]) == {"a": 0.5, "b": 0.5}
 
 
 def test_a_nan_is_explained_and_a_huge_call_is_outlined():
