@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_number, check_process
 from npb_lib.compiled import jit
 from npb_lib.fitting import run_sweeps
 from npb_lib.restaurant import (
@@ -17,19 +18,21 @@ from npb_lib.restaurant import (
     table_sizes,
     unseat,
 )
-from npb_lib.sticks import check_stick
-from npb_lib.validation import Seed, as_rng, check_count, check_number
 from npb_lib.vocabulary import UNKNOWN, encode_tokens
 
 
 @jit
 def _seat_all(
-    room: Restaurants, words: np.ndarray, base: np.ndarray, rng: np.random.Generator, again: bool
+    restaurant: Restaurants,
+    words: np.ndarray,
+    base: np.ndarray,
+    rng: np.random.Generator,
+    again: bool,
 ) -> None:
     for word in words:
         if again:
-            unseat(room, 0, word, rng)
-        seat(room, 0, word, base[word], rng)
+            unseat(restaurant, 0, word, rng)
+        seat(restaurant, 0, word, base[word], rng)
 
 
 class CacheModel(BaseEstimator):
@@ -91,22 +94,22 @@ class CacheModel(BaseEstimator):
         base, words = np.exp(log_base), np.sort(corpus.ids)  # any order is valid; this is quickest
         alpha = check_number("alpha", len(vocabulary) if self.alpha is None else self.alpha)
         discount = max(0.5, (1 - alpha) / 2) if self.discount is None else self.discount
-        alpha, discount = check_stick(alpha, discount)
-        room = make_restaurants([0], len(base), len(words), discount=discount, strength=alpha)
-        _seat_all(room, words, base, rng, False)
-        customers, tables = room.slots["customers"], room.slots["tables"]
+        alpha, discount = check_process(alpha, discount)
+        restaurant = make_restaurants([0], len(base), len(words), strength=alpha, discount=discount)
+        _seat_all(restaurant, words, base, rng, False)
+        customers, tables = restaurant.slots["customers"], restaurant.slots["tables"]
         trace: list[tuple[float, float, int]] = []
         old_weights, new_weight = np.zeros(len(base)), np.zeros(1)
 
         def sweep(number: int) -> float:
-            _seat_all(room, words, base, rng, True)
+            _seat_all(restaurant, words, base, rng, True)
             log_seating = resample_hyperparameters(
-                room,
+                restaurant,
                 rng,
                 strength_prior=self.alpha_prior if self.alpha is None else None,
                 discount_prior=(1, 1) if self.discount is None else None,
             )
-            discount, alpha = room.levels[0].item()
+            alpha, discount = restaurant.levels[0].item()
             trace.append((alpha, discount, tables.sum()))
             share = 1 / max(1, number - burn_in + 1)  # running means, which forget the burn-in
             old, new = customers - discount * tables, alpha + discount * tables.sum()
@@ -117,7 +120,9 @@ class CacheModel(BaseEstimator):
         self.log_joint_ = run_sweeps(sweep, self.n_sweeps)
         self.alphas_, self.discounts_, self.n_tables_ = map(np.array, zip(*trace, strict=True))
         self.vocabulary_ = vocabulary
-        self.tables_ = {word: table_sizes(room, slot) for slot, word in enumerate(vocabulary.words)}
+        self.tables_ = {
+            word: table_sizes(restaurant, slot) for slot, word in enumerate(vocabulary.words)
+        }
         self._log_old, self._log_new = np.log(old_weights), np.log(new_weight[0])
         return self
 

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 from scipy.special import betaln
 
-from npb_lib.validation import check_count, check_number, check_positive
+from npb_lib._core.validation import check_count, check_number, check_positive
 
 
 def count_flips(flips: str) -> tuple[int, int]:

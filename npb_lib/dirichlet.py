@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
-from scipy.special import betaln, gammaln, softmax, xlogy
+from scipy.special import gammaln, softmax, xlogy
 
-from npb_lib.validation import Seed, as_rng, check_count
+from npb_lib._core.validation import Seed, as_rng, check_count
+from npb_lib.compiled import formula
 
 #: Pseudocounts lie from ``1 / LIMIT`` to ``LIMIT``, so that no sum or ratio overflows.
 LIMIT = 1e300
@@ -90,14 +91,22 @@ def log_marginal_likelihood(counts: Any, pseudocounts: ArrayLike) -> Any:
     return (numerators - denominators).reshape(shape[:-1])[()]
 
 
-def log_rising(start: ArrayLike, steps: np.ndarray) -> np.ndarray:
-    """Return the log of start (start + 1) ... (start + steps - 1), element by element.
+@formula
+def log_rising(start: Any, n_factors: Any) -> Any:
+    """Return the log of start (start + 1) ... (start + n_factors - 1), for numbers or arrays.
 
-    Going through the beta function keeps the digits that ``gammaln(start + steps) -
-    gammaln(start)`` loses when ``start`` is huge. The arguments are not checked.
+    The arguments are not checked.
+
+    >>> round(float(np.exp(log_rising(3.0, 2))), 9)
+    12.0
     """
-    positive = np.where(steps > 0, steps, 1)
-    return np.where(steps > 0, gammaln(positive) - betaln(start, positive), 0.0)
+    small, large = np.minimum(start, 1000.0), np.maximum(start, 1000.0)
+    by_gamma = gammaln(small + n_factors) - gammaln(small)
+    # For a large start those two are huge and nearly equal. Stirling's series keeps the digits.
+    end = large + n_factors
+    by_series = n_factors * (np.log(end) - 1 - 1 / end / large / 12)
+    by_series += (large - 0.5) * np.log1p(n_factors / large)
+    return (start < 1000) * by_gamma + (start >= 1000) * by_series
 
 
 def polya_urn(pseudocounts: ArrayLike, n_draws: int, random_state: Seed = None) -> np.ndarray:

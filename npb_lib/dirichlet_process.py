@@ -8,9 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.validation import (
+    Seed,
+    as_rng,
+    check_concentration,
+    check_count,
+    check_number,
+    check_process,
+)
 from npb_lib.dirichlet import check_counts
-from npb_lib.sticks import check_stick, fraction_parameters
-from npb_lib.validation import Seed, as_rng, check_count, check_number, check_positive
+from npb_lib.sticks import fraction_parameters
 
 #: A base distribution, given as a function that draws one value from it.
 Base = Callable[[np.random.Generator], Any]
@@ -51,7 +58,7 @@ class RandomDistribution:
     def __init__(
         self, alpha: float, base: Base, discount: float = 0.0, random_state: Seed = None
     ) -> None:
-        self.alpha, self.discount = check_stick(alpha, discount)
+        self.alpha, self.discount = check_process(alpha, discount)
         self.base = _check_base(base)
         self.atoms: list[Any] = []
         self.weights: list[float] = []
@@ -73,7 +80,7 @@ class RandomDistribution:
 
     def reveal(self, tolerance: float = 1e-4) -> "RandomDistribution":
         """Find more atoms until the remainder is ``tolerance`` or less, and return ``self``."""
-        tolerance = check_positive("tolerance", tolerance)
+        tolerance = check_concentration("tolerance", tolerance)
         while self.remainder > tolerance:
             if len(self.atoms) >= MAX_ATOMS:
                 raise ValueError(
@@ -104,7 +111,7 @@ def posterior(alpha: float, base: Base, observations: Iterable[Any]) -> tuple[fl
     >>> alpha, len(RandomDistribution(alpha, base).draw(5))
     (5.0, 5)
     """
-    alpha, base = check_positive("alpha", alpha), _check_base(base)
+    alpha, base = check_concentration("alpha", alpha), _check_base(base)
     seen = _as_list("observations", observations)
 
     def updated_base(rng: np.random.Generator) -> Any:
@@ -124,7 +131,10 @@ def mass_moments(
     >>> [moment.item() for moment in mass_moments(3.0, 0.5)]
     [0.5, 0.0625]
     """
-    alpha, total = check_positive("alpha", alpha), check_count("n_observations", n_observations)
+    alpha, total = (
+        check_concentration("alpha", alpha),
+        check_count("n_observations", n_observations),
+    )
     masses, inside = np.asarray(base_mass, dtype=float), np.asarray(n_inside)
     if not ((masses >= 0) & (masses <= 1)).all():
         raise ValueError("base_mass must be a probability, from 0 to 1.")
@@ -148,7 +158,7 @@ def log_predictive(
     >>> np.exp(log_predictive(["a", "b"], ["a", "a"], 2.0, lambda word: np.log(0.1))).round(3)
     array([0.55, 0.05])
     """
-    alpha = check_positive("alpha", alpha)
+    alpha = check_concentration("alpha", alpha)
     values, counts = _as_list("values", values), Counter(_as_list("observations", observations))
     logs = {}
     for value in set(values):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from npb_lib.validation import check_count
+from npb_lib._core.validation import check_count
 
 
 def run_sweeps(

@@ -17,7 +17,7 @@ the root, so that a franchise serves both kinds of base:
 >>> unseat_customer(franchise, 1, 0, rng)
 2
 
-There is room for every dish in every restaurant, at 16 bytes each. Like the restaurant's, the
+Every dish has a slot in every restaurant, at 16 bytes each. Like the restaurant's, the
 compiled functions trust their indices. ``franchise.restaurants`` is what
 :func:`~npb_lib.restaurant.resample_hyperparameters` takes; a restaurant's level is its depth.
 """
@@ -27,6 +27,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.validation import check_count
 from npb_lib.compiled import inlined
 from npb_lib.restaurant import (
     Restaurants,
@@ -36,7 +37,6 @@ from npb_lib.restaurant import (
     seat,
     unseat,
 )
-from npb_lib.validation import check_count
 
 #: The parent of a restaurant that orders straight from the base distribution.
 ROOT = -1
@@ -47,7 +47,7 @@ class Franchise(NamedTuple):
 
     restaurants: Restaurants
     parents: np.ndarray
-    #: How many dishes there is room for.
+    #: How many dishes have slots.
     n_dishes: int
 
     def counts(self, field: str) -> np.ndarray:
@@ -65,7 +65,7 @@ def make_franchise(
     parents
         The parent of each restaurant, which must come before it, or :data:`ROOT`.
     n_dishes
-        How many dishes to make room for. :func:`with_room` adds more.
+        How many dishes to make slots for. :func:`with_capacity` adds more.
     max_customers
         A bound on the customers that the caller will have seated at one time.
     concentration
@@ -93,8 +93,8 @@ def _depths(parents: np.ndarray) -> np.ndarray:
     return np.array(depths)
 
 
-def with_room(franchise: Franchise, n_dishes: int, new_parents: ArrayLike = ()) -> Franchise:
-    """Return the same seating with room for more, to be used in place of the old franchise.
+def with_capacity(franchise: Franchise, n_dishes: int, new_parents: ArrayLike = ()) -> Franchise:
+    """Return the same seating with a greater capacity, to be used in place of the old franchise.
 
     ``new_parents`` adds empty restaurants below those parents, at depths that already exist.
     """

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_process
 from npb_lib.compiled import jit
 from npb_lib.restaurant.likelihood import Summary, log_likelihood
-from npb_lib.sticks import check_stick
-from npb_lib.validation import Seed, as_rng, check_count
 
 #: The most customers that each function accepts, which keeps it within seconds.
 MAX_LISTED, MAX_EXACT, MAX_DRAWN, MAX_EXPECTED = 11, 100_000, 100_000_000, 1_000_000_000
@@ -50,7 +49,7 @@ def draw_partition(
     [0, 0, 0, 0]
     """
     tables = np.zeros(check_count("n_customers", n_customers, maximum=MAX_DRAWN), np.int64)
-    _arrive(tables, np.zeros_like(tables), *check_stick(alpha, discount), as_rng(random_state))
+    _arrive(tables, np.zeros_like(tables), *check_process(alpha, discount), as_rng(random_state))
     return tables
 
 
@@ -93,8 +92,8 @@ def log_partition_probability(sizes: ArrayLike, alpha: float, discount: float = 
     >>> round(float(np.exp(log_partition_probability([2, 1], alpha=2))), 4)
     0.1667
     """
-    alpha, discount = check_stick(alpha, discount)
-    return log_likelihood(summarise_sizes(sizes), discount, alpha)
+    alpha, discount = check_process(alpha, discount)
+    return log_likelihood(summarise_sizes(sizes), alpha, discount)
 
 
 def table_count_distribution(n_customers: int, alpha: float, discount: float = 0.0) -> np.ndarray:
@@ -105,7 +104,7 @@ def table_count_distribution(n_customers: int, alpha: float, discount: float = 0
     """
     probabilities = np.zeros(check_count("n_customers", n_customers, maximum=MAX_EXACT) + 1)
     probabilities[min(n_customers, 1)] = 1
-    _spread(probabilities, *check_stick(alpha, discount))
+    _spread(probabilities, *check_process(alpha, discount))
     return probabilities
 
 
@@ -141,7 +140,7 @@ def expected_tables(
     if stops.size:
         check_count("n_customers", stops[0], minimum=seated)
         check_count("n_customers", stops[-1], maximum=MAX_EXPECTED)
-    means = _grow(stops.astype(np.int64), seated, float(n_tables), *check_stick(alpha, discount))
+    means = _grow(stops.astype(np.int64), seated, float(n_tables), *check_process(alpha, discount))
     return means[places][()]
 
 

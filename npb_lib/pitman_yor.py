@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize_scalar
 from scipy.special import betaln
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_process
+from npb_lib.dirichlet import log_rising
 from npb_lib.partitions import summarise_sizes
 from npb_lib.restaurant.hyperparameters import Prior, check_prior, resample_parameters
-from npb_lib.restaurant.likelihood import log_likelihood, log_rising
-from npb_lib.sticks import check_stick
-from npb_lib.validation import Seed, as_rng, check_count
+from npb_lib.restaurant.likelihood import log_likelihood
 
 #: The range of ``alpha + discount`` in which :func:`best_parameters` looks.
 NEW_TABLE_WEIGHTS = (1e-6, 1e9)
@@ -29,16 +29,16 @@ def expected_tables_of_size(
     >>> expected_tables_of_size([1, 2, 3], 3, alpha=1).round(3).tolist()
     [1.0, 0.5, 0.333]
     """
-    alpha, discount = check_stick(alpha, discount)
+    alpha, discount = check_process(alpha, discount)
     n = check_count("n_customers", n_customers)
 
     def expected(size: int) -> float:
         if check_count("A size", size, minimum=1) > n:
             return 0.0
         log_binomial = -np.log(n + 1) - betaln(size + 1, n - size + 1)
-        together = log_rising(1 - discount, size - 1, 1.0)
-        elsewhere = log_rising(alpha + discount, n - size, 1.0)
-        denominator = log_rising(alpha + 1, n - 1, 1.0)
+        together = log_rising(1 - discount, size - 1)
+        elsewhere = log_rising(alpha + discount, n - size)
+        denominator = log_rising(alpha + 1, n - 1)
         return np.exp(log_binomial + together + elsewhere - denominator)
 
     return np.vectorize(expected, otypes=[float])(sizes)[()]
@@ -62,7 +62,7 @@ def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[fl
 
     def best_alpha(discount: float) -> tuple[float, float]:
         found = minimize_scalar(
-            lambda log_weight: -log_likelihood(summary, discount, np.exp(log_weight) - discount),
+            lambda log_weight: -log_likelihood(summary, np.exp(log_weight) - discount, discount),
             bounds=np.log(NEW_TABLE_WEIGHTS),
             options={"xatol": 1e-8},
         )
@@ -70,7 +70,7 @@ def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[fl
 
     if discount is None:
         discount = minimize_scalar(lambda d: best_alpha(d)[1], bounds=(0, 1 - 1e-9)).x
-    _, discount = check_stick(1.0, discount)
+    _, discount = check_process(1.0, discount)
     return best_alpha(discount)[0], discount
 
 
@@ -92,8 +92,8 @@ def sample_parameters(
     """
     summary, rng = summarise_sizes(sizes), as_rng(random_state)
     priors = check_prior("alpha_prior", alpha_prior), check_prior("discount_prior", discount_prior)
-    chain = [(0.5, 1.0)]
+    chain = [(1.0, 0.5)]
     for _ in range(100 + check_count("n_samples", n_samples, minimum=1)):
         chain.append(resample_parameters(summary, *chain[-1], rng, *priors))
-    discounts, alphas = np.array(chain[-n_samples:]).T
+    alphas, discounts = np.array(chain[-n_samples:]).T
     return alphas, discounts

@@ -9,7 +9,14 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npb_lib.validation import Seed, as_rng, check_count, check_number, check_positive
+from npb_lib._core.validation import (
+    Seed,
+    as_rng,
+    check_concentration,
+    check_count,
+    check_positive,
+    check_process,
+)
 
 
 def stick_weights(fractions: ArrayLike) -> np.ndarray:
@@ -71,10 +78,21 @@ def sticks_needed(alpha: float, tolerance: float) -> int:
     >>> sticks_needed(10.0, 0.001)
     73
     """
-    alpha, tolerance = check_positive("alpha", alpha), check_positive("tolerance", tolerance)
+    alpha, tolerance = check_concentration("alpha", alpha), check_positive("tolerance", tolerance)
     if tolerance >= 1:
         return 0
     return max(1, math.ceil(-math.log(tolerance) / math.log1p(1 / alpha) - 1e-9))
+
+
+def break_stick(
+    unused: float, concentration: float, rng: np.random.Generator
+) -> tuple[float, float]:
+    """Break once more: return a new atom's piece of the ``unused`` weight, and what is left.
+
+    Samplers that keep a Dirichlet process's weights do this when an atom is first used.
+    """
+    fraction = rng.beta(1, concentration)
+    return fraction * unused, (1 - fraction) * unused
 
 
 def fraction_parameters(alpha: float, discount: float, k: int | np.ndarray) -> tuple:
@@ -82,19 +100,6 @@ def fraction_parameters(alpha: float, discount: float, k: int | np.ndarray) -> t
     return 1 - discount, alpha + k * discount
 
 
-def check_stick(alpha: float, discount: float, name: str = "alpha") -> tuple[float, float]:
-    """Return ``alpha`` and ``discount`` as floats, if 0 <= discount < 1 and alpha > -discount.
-
-    ``name`` is what error messages call ``alpha``.
-    """
-    alpha, discount = check_number(name, alpha), check_number("discount", discount)
-    if not 0 <= discount < 1:
-        raise ValueError(f"discount must be at least 0 and less than 1, not {discount}.")
-    if alpha <= -discount:
-        raise ValueError(f"{name} must be greater than {-discount or 0}, not {alpha}.")
-    return alpha, discount
-
-
 def _breaks(alpha: float, n_sticks: int, discount: float) -> tuple[float, np.ndarray]:
     numbers = np.arange(1, check_count("n_sticks", n_sticks) + 1)
-    return fraction_parameters(*check_stick(alpha, discount), numbers)
+    return fraction_parameters(*check_process(alpha, discount), numbers)

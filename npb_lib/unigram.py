@@ -9,8 +9,8 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import check_positive
 from npb_lib.dirichlet import check_pseudocounts, log_marginal_likelihood, predictive
-from npb_lib.validation import check_positive
 from npb_lib.vocabulary import UNKNOWN, Vocabulary, encode_tokens
 
 #: The word that stands for every word outside the vocabulary.

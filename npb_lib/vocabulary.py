@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from npb_lib.validation import check_count, check_token_lists
+from npb_lib._core.validation import check_count, check_token_lists
 
 #: The id of a word that is not in the vocabulary. Never use it as an index.
 UNKNOWN = -1

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from npb_lib._core.validation import check_token_lists
 from npb_lib.compiled import jit
-from npb_lib.validation import check_token_lists
 from npb_lib.vocabulary import Corpus, Vocabulary, encode_tokens
 
 Pair = tuple[list[Any], list[Any]]

@@ -6,12 +6,12 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Any
 
+from npb_lib._core.validation import check_count, check_number
 from npb_lib.alignment.bitext import MAX_WORDS
 from npb_lib.alignment.lexicon import Phrase
 from npb_lib.alignment.phrase_table import PhraseTable
 from npb_lib.language_models.base import NgramModel
 from npb_lib.language_models.sentences import END, START, check_words
-from npb_lib.validation import check_count, check_number
 
 #: The weights of each of the table's four log scores, and of the language model's.
 TABLE_WEIGHT, LM_WEIGHT = 0.2, 0.5

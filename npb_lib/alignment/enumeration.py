@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from npb_lib._core.validation import check_count, check_number
 from npb_lib.alignment.bitext import check_pairs
 from npb_lib.alignment.links import Block
 from npb_lib.alignment.phrase_table import PhrasePair
-from npb_lib.validation import check_count, check_number
 
 #: Two sentences of 7 words have 68,983 alignments, and each further word makes ten times as many.
 MAX_ENUMERATED = 7

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_count, check_number
 from npb_lib.alignment.bitext import check_pairs
 from npb_lib.alignment.merging import merge_companions
 from npb_lib.alignment.operators import OPERATORS
@@ -11,7 +12,6 @@ from npb_lib.alignment.phrase_model import Settings, make_model
 from npb_lib.alignment.phrase_table import PhraseTable
 from npb_lib.alignment.word_aligner import Aligner, WordAligner
 from npb_lib.fitting import run_sweeps
-from npb_lib.validation import Seed, as_rng, check_choice, check_count, check_number
 
 #: The probability of a longer phrase could be too small for a float.
 MAX_PHRASE_LENGTH = 8

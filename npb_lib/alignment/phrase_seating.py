@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npb_lib._core.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 from npb_lib.alignment.operators import Span, is_linked
 from npb_lib.alignment.phrase_model import Model, fixed_base, phrase_priors, source_first
 from npb_lib.compiled import inlined
@@ -20,7 +21,6 @@ from npb_lib.restaurant import (
     unseat,
     unseat_from,
 )
-from npb_lib.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 
 PAIRS, SOURCES, TARGETS = range(3)
 

@@ -6,10 +6,10 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from npb_lib._core.validation import check_count
 from npb_lib.alignment.bitext import Pair
 from npb_lib.alignment.lexicon import Lexicon, Phrase
 from npb_lib.alignment.links import Block, Links
-from npb_lib.validation import check_count
 
 PhrasePair = tuple[Phrase, Phrase]
 

@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.alignment.bitext import Pair
 from npb_lib.alignment.lexicon import Phrase
 from npb_lib.alignment.links import Block, Links, block_links
-from npb_lib.validation import Seed, as_rng, check_count
 
 Entry = tuple[Phrase, Phrase]
 Item = TypeVar("Item")

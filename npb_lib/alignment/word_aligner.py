@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, check_count, check_number
 from npb_lib.alignment.bitext import Bitext, check_pairs, encode_pairs
 from npb_lib.alignment.lexicon import Lexicon
 from npb_lib.alignment.links import Links, format_links, grow_diag_final_and
@@ -17,7 +18,6 @@ from npb_lib.alignment.phrase_table import PhraseTable, extract_phrases
 from npb_lib.alignment.word_models import NO_JUMP, expect
 from npb_lib.alignment.word_updates import empty_tables, find_cognates, first_weights, update
 from npb_lib.fitting import run_sweeps
-from npb_lib.validation import Seed, check_count, check_number
 
 
 class Aligner(BaseEstimator):

@@ -6,8 +6,8 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from npb_lib._core.validation import check_count
 from npb_lib.datasets.downloads import corpus_files
-from npb_lib.validation import check_count
 
 
 class Splits(NamedTuple):

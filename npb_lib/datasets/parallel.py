@@ -8,8 +8,8 @@ import html
 from pathlib import Path
 from typing import NamedTuple
 
+from npb_lib._core.validation import check_choice
 from npb_lib.datasets.downloads import corpus_files
-from npb_lib.validation import check_choice
 
 Pair = tuple[list[str], list[str]]
 

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from npb_lib._core.validation import check_count
 from npb_lib.datasets.speeches import load_sotu, tokenize
-from npb_lib.validation import check_count
 
 
 def load_phrases(n_words: int = 300) -> list[list[str]]:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import digamma, gammaln
 
-from npb_lib.validation import Seed, as_rng, check_count, check_positive
+from npb_lib._core.validation import Seed, as_rng, check_count, check_positive
 
 #: The most entries that a drawn matrix may be expected to have, and the most popularities.
 MAX_ENTRIES = 200_000_000

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_number, check_positive
 from npb_lib.features import gibbs, search
 from npb_lib.features.buffet import check_binary
 from npb_lib.features.model import (
@@ -20,7 +21,6 @@ from npb_lib.features.model import (
     weight_posterior,
 )
 from npb_lib.fitting import run_sweeps
-from npb_lib.validation import Seed, as_rng, check_count, check_number, check_positive
 
 #: The most numbers that the sampler's arrays may hold.
 MAX_CELLS = 500_000_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from npb_lib.validation import Seed, as_rng, check_count, check_number
+from npb_lib._core.validation import Seed, as_rng, check_count, check_number
 
 _DRAWING = """
 .1. 222

@@ -8,11 +8,18 @@ from scipy.special import logsumexp, softmax
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import (
+    Seed,
+    as_rng,
+    check_choice,
+    check_count,
+    check_number,
+    check_positive,
+)
 from npb_lib.finite_mixture.em import EM
 from npb_lib.finite_mixture.gibbs import CollapsedGibbs, Gibbs
 from npb_lib.finite_mixture.model import Prior, log_weights, posterior_means
 from npb_lib.fitting import annealing_power, run_sweeps
-from npb_lib.validation import Seed, as_rng, check_choice, check_count, check_number, check_positive
 from npb_lib.vocabulary import encode_documents
 
 METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "gibbs": Gibbs, "em": EM}

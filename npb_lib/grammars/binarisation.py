@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 
 from nltk import Tree
 
+from npb_lib._core.validation import check_choice
 from npb_lib.grammars.reading import MAX_DEPTH
-from npb_lib.validation import check_choice
 
 #: ``@NP`` is a node that was added, and is a part of an NP.
 ADDED = "@"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import digamma, gammaln
 
+from npb_lib._core.validation import Seed, check_number
 from npb_lib.grammars.refinement import (
     FLOOR,
     RefinedPCFG,
@@ -14,7 +15,6 @@ from npb_lib.grammars.refinement import (
     rule_totals,
 )
 from npb_lib.grammars.structures import NONE, Grammar, Rules
-from npb_lib.validation import Seed, check_number
 
 #: An expected count below this is taken as 0, which most of them nearly are.
 NEGLIGIBLE = 1e-12

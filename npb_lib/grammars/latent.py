@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, check_number
 from npb_lib.grammars.refinement import FLOOR, RefinedPCFG, Update, blocks, normalise
 from npb_lib.grammars.structures import Grammar, Rules
-from npb_lib.validation import Seed, check_number
 
 #: Words are sparser than rules, so a label that only emits shrinks this many times as far.
 TAG_SHRINKAGE = 5

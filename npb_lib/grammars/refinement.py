@@ -7,13 +7,13 @@ import numpy as np
 from nltk import Tree
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.fitting import run_sweeps
 from npb_lib.grammars.decoding import best_edges
 from npb_lib.grammars.inside_outside import inside, outside, rule_posteriors
 from npb_lib.grammars.pcfg import Parser
 from npb_lib.grammars.structures import Forest, Grammar, Rules, dense_grammar
 from npb_lib.grammars.treebank import Treebank, check_sentence
-from npb_lib.validation import Seed, as_rng, check_count
 
 #: No weight falls below this, so every tree of the treebank's PCFG stays possible.
 FLOOR = 1e-30

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from nltk import PCFG, Nonterminal, Tree
 
-from npb_lib.validation import Seed, as_rng, check_count, check_positive
+from npb_lib._core.validation import Seed, as_rng, check_count, check_positive
 
 #: A grammar may grow a tree for ever. One that passes this many nodes is thrown away.
 MAX_NODES = 200

@@ -35,13 +35,13 @@ from graphlib import TopologicalSorter
 import numpy as np
 from nltk import Tree
 
+from npb_lib._core.validation import check_count, check_number
 from npb_lib.grammars.binarisation import ADDED, binarise, bottom_up, break_unary_cycles, unbinarise
 from npb_lib.grammars.cky import fill_chart, prune_chart
 from npb_lib.grammars.decoding import best_edges
 from npb_lib.grammars.lexicon import Lexicon
 from npb_lib.grammars.structures import NONE, Forest, Rules
 from npb_lib.grammars.word_classes import word_class
-from npb_lib.validation import check_count, check_number
 
 #: The longest sentence that is parsed. Time grows with the cube of the length.
 MAX_LENGTH = 250

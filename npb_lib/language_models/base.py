@@ -10,6 +10,7 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_number
 from npb_lib.language_models.arpa import write_arpa
 from npb_lib.language_models.backoff import BackoffTable, last_probability, log_scores
 from npb_lib.language_models.ngrams import (
@@ -29,7 +30,6 @@ from npb_lib.language_models.sentences import (
 )
 from npb_lib.language_models.smoothing import Counts, HeldOut, locate
 from npb_lib.sampling import draw_index
-from npb_lib.validation import Seed, as_rng, check_count, check_number
 from npb_lib.vocabulary import Vocabulary
 
 MAX_ORDER = 50

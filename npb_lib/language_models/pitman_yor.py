@@ -4,6 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.fitting import run_sweeps
 from npb_lib.language_models import seating
 from npb_lib.language_models.averaging import Average
@@ -13,7 +14,6 @@ from npb_lib.language_models.kneser_ney import MIN_DISCOUNT
 from npb_lib.language_models.ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.smoothing import Counts, HeldOut, HeldOutLoss
 from npb_lib.restaurant import Restaurants, resample_hyperparameters
-from npb_lib.validation import Seed, as_rng, check_count
 
 #: The range in which tuning looks for a discount and a strength.
 LOW, HIGH = (MIN_DISCOUNT, 1e-3), (0.999, 1e6)
@@ -103,7 +103,7 @@ class PitmanYorLM(NgramModel):
 
         def record() -> None:
             average.add(restaurants)
-            parameters.append(restaurants.levels.tolist())
+            parameters.append(restaurants.levels[["discount", "concentration"]].tolist())
 
         def sweep(number: int) -> float:
             seating.sweep(index, restaurants, rng)
@@ -176,6 +176,6 @@ def _tune(
     """Set the hyperparameters with which the present seating best predicts the held-out text."""
     counts = Counts(restaurants.slots["customers"], restaurants.slots["tables"][None])
     best = HeldOutLoss(index, counts, text).minimise(
-        np.array(restaurants.levels.tolist()), low, high
+        np.array(restaurants.levels[["discount", "concentration"]].tolist()), low, high
     )
-    restaurants.levels["discount"], restaurants.levels["strength"] = best.T
+    restaurants.levels["discount"], restaurants.levels["concentration"] = best.T

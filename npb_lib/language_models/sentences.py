@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from npb_lib.validation import check_token_lists
+from npb_lib._core.validation import check_token_lists
 from npb_lib.vocabulary import UNKNOWN, Corpus, Vocabulary, encode_tokens
 
 START, END, UNK = "<s>", "</s>", "<unk>"

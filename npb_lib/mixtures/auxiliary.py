@@ -5,10 +5,10 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from npb_lib._core.validation import check_count, check_positive
 from npb_lib.compiled import jit
 from npb_lib.mixtures.normal_wishart import NormalInverseWishart, cluster_statistics, posterior
 from npb_lib.sampling import draw_from_logs
-from npb_lib.validation import check_count, check_positive
 
 
 class Component(Protocol):

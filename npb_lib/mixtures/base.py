@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 
+from npb_lib._core.validation import check_choice, check_count, check_number
 from npb_lib.fitting import run_sweeps
 from npb_lib.mixtures.auxiliary import check_labels
 from npb_lib.mixtures.collapsed import CollapsedChain
 from npb_lib.mixtures.summaries import by_size, central_sample
 from npb_lib.restaurant import resample_concentration
-from npb_lib.validation import check_choice, check_count, check_number
 
 #: Split-merge proposals in a sweep. Each costs about as much as reseating the points it involves.
 N_PROPOSALS = 5

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from npb_lib._core.validation import Seed, as_rng
 from npb_lib.mixtures.auxiliary import ExplicitGaussian, auxiliary_sweep
 from npb_lib.mixtures.base import BaseDPMixture
 from npb_lib.mixtures.collapsed import CollapsedChain
@@ -22,7 +23,6 @@ from npb_lib.mixtures.normal_wishart import (
 from npb_lib.mixtures.search import search
 from npb_lib.mixtures.units import choose_units, undo_rounding
 from npb_lib.mixtures.variational import Approximation, expected_weights, largest_first
-from npb_lib.validation import Seed, as_rng
 
 #: Each cluster has a full covariance matrix, so time and memory grow with the square of this.
 MAX_COLUMNS = 500

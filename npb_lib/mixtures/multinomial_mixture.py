@@ -8,11 +8,11 @@ from scipy import sparse
 from sklearn.utils.validation import check_is_fitted
 
 from npb_lib import dirichlet
+from npb_lib._core.validation import Seed, as_rng, check_number
 from npb_lib.components import as_documents, empty_components, widened
 from npb_lib.finite_mixture.model import log_weights
 from npb_lib.mixtures.base import BaseDPMixture
 from npb_lib.mixtures.collapsed import CollapsedChain
-from npb_lib.validation import Seed, as_rng, check_number
 from npb_lib.vocabulary import encode_documents
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import digamma, gammaln
 
-from npb_lib.validation import check_number
+from npb_lib._core.validation import check_number
 
 #: Squares are enlarged by this fraction, so that rounding cannot make a variance negative.
 BLUR = 1e-11

@@ -1,20 +1,19 @@
-"""Learning the strength and the discount from a seating, by slice sampling (Neal, 2003)."""
+"""Learning the concentration and the discount from a seating, by slice sampling (Neal, 2003)."""
 
 import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.validation import check_count, check_positive, check_process
 from npb_lib.compiled import jit
 from npb_lib.restaurant.layout import Restaurants
 from npb_lib.restaurant.likelihood import Summary, log_likelihood, summarise
-from npb_lib.sticks import check_stick
-from npb_lib.validation import check_count, check_positive
 
 #: The two parameters of a Gamma prior (shape, rate) or of a Beta prior.
 Prior = tuple[float, float]
 
-#: The strength's prior is cut off at exp(-230) and exp(230), about 1e-100 and 1e100.
+#: The concentration's prior is cut off at exp(-230) and exp(230), about 1e-100 and 1e100.
 LOG_LIMIT = 230.0
 
 
@@ -22,16 +21,16 @@ LOG_LIMIT = 230.0
 def _log_posterior(
     summary: Summary, value: float, other: float, of_discount: bool, prior: Prior
 ) -> float:
-    """Return the log density of the discount, or of the log strength, given the other parameter."""
+    """Return the log density of the discount, or of the log concentration, given the other."""
     if of_discount:
         if not max(0.0, -other) < value < 1:
             return -math.inf
         log_prior = (prior[0] - 1) * math.log(value) + (prior[1] - 1) * math.log1p(-value)
-        return log_prior + log_likelihood(summary, value, other)
+        return log_prior + log_likelihood(summary, other, value)
     if abs(value) > LOG_LIMIT:
         return -math.inf
     log_prior = prior[0] * value - prior[1] * math.exp(value)  # with the Jacobian of the log
-    return log_prior + log_likelihood(summary, other, math.exp(value))
+    return log_prior + log_likelihood(summary, math.exp(value), other)
 
 
 @jit
@@ -70,25 +69,27 @@ def check_prior(name: str, prior: Prior | None) -> Prior | None:
 
 def resample_parameters(
     summary: Summary,
+    concentration: float,
     discount: float,
-    strength: float,
     rng: np.random.Generator,
-    strength_prior: Prior | None,
+    concentration_prior: Prior | None,
     discount_prior: Prior | None,
 ) -> tuple[float, float]:
-    """Return the next (discount, strength) of a chain on their posterior, for one level.
+    """Return the next (concentration, discount) of a chain on their posterior, for one level.
 
     The priors must have come from :func:`check_prior`.
     """
-    strength, discount = check_stick(strength, discount, "strength")
-    if strength_prior is not None:
-        if strength <= 0 or abs(math.log(strength)) > LOG_LIMIT:
-            raise ValueError(f"To be learnt, the strength must be 1e-99 to 1e99, not {strength}.")
-        start = math.log(strength)
-        strength = math.exp(_slice_step(summary, start, discount, False, strength_prior, rng))
+    concentration, discount = check_process(concentration, discount, "concentration")
+    if concentration_prior is not None:
+        if concentration <= 0 or abs(math.log(concentration)) > LOG_LIMIT:
+            raise ValueError(f"A learnt concentration must be 1e-99 to 1e99, not {concentration}.")
+        start = math.log(concentration)
+        concentration = math.exp(
+            _slice_step(summary, start, discount, False, concentration_prior, rng)
+        )
     if discount_prior is not None:
-        discount = _slice_step(summary, discount, strength, True, discount_prior, rng)
-    return discount, strength
+        discount = _slice_step(summary, discount, concentration, True, discount_prior, rng)
+    return concentration, discount
 
 
 def resample_hyperparameters(
@@ -104,7 +105,7 @@ def resample_hyperparameters(
     Parameters
     ----------
     strength_prior
-        The shape and rate of a Gamma prior, or None to leave the strengths as they are.
+        The shape and rate of a Gamma prior on each concentration, or None to leave them.
     discount_prior
         The parameters of a Beta prior, such as ``(1, 1)``, or None to leave the discounts.
     n_steps
@@ -115,13 +116,13 @@ def resample_hyperparameters(
     discount_prior = check_prior("discount_prior", discount_prior)
     log_probability = 0.0
     for level, summary in enumerate(summarise(restaurants)):
-        discount, strength = restaurants.levels[level].item()
+        concentration, discount = restaurants.levels[level].item()
         for _ in range(n_steps):
-            discount, strength = resample_parameters(
-                summary, discount, strength, rng, strength_prior, discount_prior
+            concentration, discount = resample_parameters(
+                summary, concentration, discount, rng, strength_prior, discount_prior
             )
-        restaurants.levels[level] = discount, strength
-        log_probability += log_likelihood(summary, discount, strength)
+        restaurants.levels[level] = concentration, discount
+        log_probability += log_likelihood(summary, concentration, discount)
     return log_probability
 
 
@@ -163,4 +164,4 @@ def resample_concentration(
     # and the sizes of the tables say nothing about the concentration.
     rows[0, 0], rows[1:, 0] = n_tables - len(occupied) + 1, occupied
     summary = Summary(customers=rows[1:], tables=rows[:1], table_sizes=rows[:0])
-    return resample_parameters(summary, 0, concentration, rng, check_prior("prior", prior), None)[1]
+    return resample_parameters(summary, concentration, 0, rng, check_prior("prior", prior), None)[0]

@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npb_lib.sticks import check_stick
-from npb_lib.validation import check_count
+from npb_lib._core.validation import check_count, check_process
 
 #: Counts are 32-bit integers.
 MAX_COUNT = 2**31 - 1
@@ -18,7 +17,7 @@ def _record(kind: type, *fields: str) -> np.dtype:
 
 SLOT = _record(np.int32, "customers", "tables", "first_bin", "level")
 TOTAL = _record(np.int32, "customers", "tables", "level")
-LEVEL = _record(np.float64, "discount", "strength")
+LEVEL = _record(np.float64, "concentration", "discount")
 BIN = _record(np.int32, "table_size", "tables", "next_bin")
 
 
@@ -29,7 +28,7 @@ class Restaurants(NamedTuple):
     slots: np.ndarray
     #: For each restaurant, its ``customers`` and ``tables`` over all dishes, and its ``level``.
     totals: np.ndarray
-    #: For each level, its ``discount`` and ``strength``.
+    #: For each level, its ``concentration`` and ``discount``.
     levels: np.ndarray
     #: The sizes of the tables, in a pool that all the slots share.
     bins: np.ndarray
@@ -40,8 +39,8 @@ def make_restaurants(
     n_slots: int,
     max_customers: int,
     *,
-    discount: ArrayLike = 0.0,
     strength: ArrayLike = 1.0,
+    discount: ArrayLike = 0.0,
 ) -> Restaurants:
     """Return empty restaurants.
 
@@ -50,22 +49,24 @@ def make_restaurants(
     levels
         The level of each restaurant, from 0. Its length is the number of restaurants.
     n_slots
-        How many (restaurant, dish) pairs to make room for, at 16 bytes each.
+        How many (restaurant, dish) pairs to hold, at 16 bytes each.
     max_customers
         A bound on the customers seated at one time, over all restaurants of all levels. Be
         generous: it reserves 5 bytes a customer, of which few are ever touched.
-    discount, strength
+    strength
+        The concentration: one number for all levels, or one for each.
+    discount
         One number for all levels, or one for each.
     """
     levels = np.asarray(levels)
     if levels.ndim != 1 or (levels.size and (levels.dtype.kind not in "iu" or levels.min() < 0)):
         raise ValueError("levels must list one integer, 0 or more, for each restaurant.")
     needed = int(levels.max(initial=0)) + 1
-    given = {np.size(values) for values in (discount, strength) if np.ndim(values)} or {needed}
+    given = {np.size(values) for values in (strength, discount) if np.ndim(values)} or {needed}
     if len(given) > 1 or min(given) < needed:
-        raise ValueError(f"Give one discount and strength, or one for each of {needed} levels.")
-    columns = (np.broadcast_to(values, min(given)).tolist() for values in (discount, strength))
-    parameters = [check_stick(a, d, "strength")[::-1] for d, a in zip(*columns, strict=True)]
+        raise ValueError(f"Give one strength and discount, or one for each of {needed} levels.")
+    columns = (np.broadcast_to(values, min(given)).tolist() for values in (strength, discount))
+    parameters = [check_process(*pair, "strength") for pair in zip(*columns, strict=True)]
     totals = np.zeros(len(levels), TOTAL)
     totals["level"] = levels
     empty = Restaurants(np.zeros(0, SLOT), totals, np.array(parameters, LEVEL), np.zeros(0, BIN))
@@ -80,15 +81,15 @@ def enlarged(
     n_restaurants: int = 0,
     level: int = 0,
 ) -> Restaurants:
-    """Return the same seating with at least this much room, to be used in place of the old one.
+    """Return the same seating with at least this capacity, to be used in place of the old one.
 
     Any new restaurants belong to ``level``.
     """
     slots, totals, levels, bins = restaurants
     if check_count("level", level) >= len(levels):
         raise ValueError(f"level must be less than {len(levels)}, not {level}.")
-    room = {"n_slots": n_slots, "max_customers": max_customers, "n_restaurants": n_restaurants}
-    for name, count in room.items():
+    capacity = {"n_slots": n_slots, "max_customers": max_customers, "n_restaurants": n_restaurants}
+    for name, count in capacity.items():
         check_count(name, count, maximum=MAX_COUNT)
     more_totals = _padded(totals, n_restaurants)
     more_totals["level"][len(totals) :] = level

@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib.compiled import inlined, jit
+from npb_lib.dirichlet import log_rising
 from npb_lib.restaurant.layout import Restaurants
 
 
@@ -26,35 +27,26 @@ class Summary(NamedTuple):
     table_sizes: np.ndarray
 
 
-@jit
-def log_rising(start: float, n_factors: int, step: float) -> float:
-    """Return the log of ``start * (start + step) * (start + 2 * step) * ...``."""
-    if start < 1000 * step:
-        ratio = start / step
-        return n_factors * math.log(step) + math.lgamma(ratio + n_factors) - math.lgamma(ratio)
-    # Those two log-gammas would be huge and nearly equal. Stirling's series gives their difference.
-    growth = n_factors * step / start
-    if growth < 1e-16:
-        return n_factors * math.log(start)
-    series = (n_factors / growth + n_factors - 0.5) * math.log1p(growth) - n_factors
-    return n_factors * math.log(start) + series - step / start * growth / (1 + growth) / 12
-
-
 @inlined
 def _log_product(histogram: np.ndarray, start: float, step: float) -> float:
+    """Sum the log of ``start * (start + step) * ...``, with one factor fewer than each value."""
     total = 0.0
     for row in range(len(histogram)):
-        total += histogram[row, 1] * log_rising(start, histogram[row, 0] - 1, step)
+        n_factors, times = histogram[row, 0] - 1, histogram[row, 1]
+        if step > 1e-40 * start:
+            total += times * (n_factors * math.log(step) + log_rising(start / step, n_factors))
+        else:
+            total += times * n_factors * math.log(start)
     return total
 
 
 @jit
-def log_likelihood(summary: Summary, discount: float, strength: float) -> float:
+def log_likelihood(summary: Summary, concentration: float, discount: float) -> float:
     """Return the log probability of the seating that ``summary`` sums up."""
     return (
-        _log_product(summary.tables, strength + discount, discount)
+        _log_product(summary.tables, concentration + discount, discount)
         + _log_product(summary.table_sizes, 1 - discount, 1.0)
-        - _log_product(summary.customers, strength + 1, 1.0)
+        - _log_product(summary.customers, concentration + 1, 1.0)
     )
 
 

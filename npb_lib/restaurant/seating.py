@@ -17,7 +17,7 @@ def _weights(
     old = 0.0
     if slot >= 0:
         old = restaurants.slots[slot].customers - level.discount * restaurants.slots[slot].tables
-    return old, (level.strength + level.discount * total.tables) * base
+    return old, (level.concentration + level.discount * total.tables) * base
 
 
 @inlined
@@ -30,7 +30,7 @@ def predictive(restaurants: Restaurants, restaurant: int, slot: int, base: float
     if total.customers == 0:
         return base
     old, new = _weights(restaurants, restaurant, slot, base)
-    return (old + new) / (total.customers + restaurants.levels[total.level].strength)
+    return (old + new) / (total.customers + restaurants.levels[total.level].concentration)
 
 
 @inlined

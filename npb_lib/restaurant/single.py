@@ -2,13 +2,12 @@
 
 from collections.abc import Hashable
 
+from npb_lib._core.validation import Seed, as_rng, check_number, check_process
 from npb_lib.restaurant import seating
 from npb_lib.restaurant.hyperparameters import Prior, resample_hyperparameters
 from npb_lib.restaurant.layout import enlarged, make_restaurants
 from npb_lib.restaurant.likelihood import log_seating_probability
 from npb_lib.restaurant.tables import table_sizes
-from npb_lib.sticks import check_stick
-from npb_lib.validation import Seed, as_rng, check_number
 
 
 class Restaurant:
@@ -32,9 +31,9 @@ class Restaurant:
     def __init__(
         self, strength: float = 1.0, discount: float = 0.0, *, random_state: Seed = None
     ) -> None:
-        strength, discount = check_stick(strength, discount, "strength")
-        self._room = 64
-        self._arrays = make_restaurants([0], 64, 64, discount=discount, strength=strength)
+        concentration, discount = check_process(strength, discount, "strength")
+        self._capacity = 64
+        self._arrays = make_restaurants([0], 64, 64, strength=concentration, discount=discount)
         self._slots: dict[Hashable, int] = {}
         self._free_slots: list[int] = []
         self._rng = as_rng(random_state)
@@ -42,7 +41,7 @@ class Restaurant:
     @property
     def strength(self) -> float:
         """The strength, or concentration."""
-        return float(self._arrays.levels["strength"][0])
+        return float(self._arrays.levels["concentration"][0])
 
     @property
     def discount(self) -> float:
@@ -72,9 +71,11 @@ class Restaurant:
     def seat(self, dish: Hashable, base: float) -> bool:
         """Seat a customer who eats ``dish``, and say whether they opened a table."""
         base = check_number("base", base, 0, 1)
-        if self.n_customers == self._room:
-            self._room *= 2
-            self._arrays = enlarged(self._arrays, n_slots=self._room, max_customers=self._room)
+        if self.n_customers == self._capacity:
+            self._capacity *= 2
+            self._arrays = enlarged(
+                self._arrays, n_slots=self._capacity, max_customers=self._capacity
+            )
         if dish not in self._slots:
             self._slots[dish] = self._free_slots.pop() if self._free_slots else len(self._slots)
         return bool(seating.seat(self._arrays, 0, self._slots[dish], base, self._rng) == 1)

@@ -8,10 +8,10 @@ without anybody moving. The bound saves time and alters nothing else.
 
 import numpy as np
 
+from npb_lib._core.slots import find_slot
 from npb_lib.compiled import inlined, lean
 from npb_lib.segmentation.seating import Seating, read_path, seat_path, undo, unseat_path
 from npb_lib.segmentation.text import EDGE, Text, at, set_boundary, word_at
-from npb_lib.slots import find_slot
 
 
 @inlined

@@ -6,6 +6,7 @@ that word is, so the forward pass averages over them, and the backward pass draw
 
 import numpy as np
 
+from npb_lib._core.slots import find_slot
 from npb_lib.compiled import inlined, lean
 from npb_lib.restaurant import predictive
 from npb_lib.sampling import draw_index
@@ -19,7 +20,6 @@ from npb_lib.segmentation.seating import (
     unseat_path,
 )
 from npb_lib.segmentation.text import Text, word_at
-from npb_lib.slots import find_slot
 
 
 @inlined

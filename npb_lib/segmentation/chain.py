@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_number
 from npb_lib.segmentation.lattice import new_lattice
 from npb_lib.segmentation.text import (
     Symbols,
@@ -14,7 +15,6 @@ from npb_lib.segmentation.text import (
     random_lengths,
     read_words,
 )
-from npb_lib.validation import Seed, as_rng, check_choice, check_number
 
 SAMPLERS = ("boundary", "blocked")
 

@@ -9,9 +9,9 @@ from itertools import pairwise
 from math import exp, log, pi
 from typing import Any, Self
 
+from npb_lib._core.validation import check_count
 from npb_lib.segmentation.decoding import Scorer, Segmenter, Word, best_words
 from npb_lib.segmentation.text import check_utterances, encode_symbols
-from npb_lib.validation import check_count
 
 
 class _Counts(Scorer):

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy.special import betaln, gammaln
 
+from npb_lib._core.validation import check_count
 from npb_lib.segmentation.chain import check_concentration, check_probability
 from npb_lib.segmentation.text import log_base_probability
-from npb_lib.validation import check_count
 
 
 def unigram_log_joint(

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
 
+from npb_lib._core.validation import Seed, check_number
 from npb_lib.fitting import annealing_power, run_sweeps
 from npb_lib.segmentation.bigram import BigramChain
 from npb_lib.segmentation.chain import Chain
 from npb_lib.segmentation.decoding import Scorer, Segmenter
 from npb_lib.segmentation.frozen import FrozenBigrams, FrozenUnigrams
 from npb_lib.segmentation.unigram import UnigramChain
-from npb_lib.validation import Seed, check_number
 
 
 class _SampledSegmenter(Segmenter):

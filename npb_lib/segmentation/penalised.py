@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from npb_lib._core.validation import check_number
 from npb_lib.compiled import jit
 from npb_lib.fitting import run_sweeps
 from npb_lib.segmentation.decoding import Scorer, Segmenter, Word, best_words
@@ -19,7 +20,6 @@ from npb_lib.segmentation.text import (
     index_substrings,
     word_at,
 )
-from npb_lib.validation import check_number
 
 #: A word whose expected count is below this is left out of the lexicon.
 NEGLIGIBLE = 1e-6

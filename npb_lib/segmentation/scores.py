@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from itertools import accumulate, chain, pairwise
 from typing import Any, NamedTuple
 
-from npb_lib.validation import check_token_lists
+from npb_lib._core.validation import check_token_lists
 
 
 class Score(NamedTuple):

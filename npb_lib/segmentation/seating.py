@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npb_lib._core.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 from npb_lib.compiled import inlined, jit
 from npb_lib.restaurant import (
     Restaurants,
@@ -22,7 +23,6 @@ from npb_lib.restaurant import (
     unseat_from,
 )
 from npb_lib.segmentation.text import EDGE, Text, at, base_by_length, word_at
-from npb_lib.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 
 STEP = np.dtype(
     (np.record, [("pseudocount", np.float64), ("word", np.uint32), ("table_size", np.int32)])

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from npb_lib._core.validation import check_count, check_token_lists
 from npb_lib.compiled import inlined
-from npb_lib.validation import check_count, check_token_lists
 from npb_lib.vocabulary import Corpus, Vocabulary, encode_tokens
 
 #: An utterance or a word: a string of one-character symbols, or a tuple of any symbols.

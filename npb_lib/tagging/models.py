@@ -6,13 +6,13 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_count, check_pseudocount
 from npb_lib.fitting import run_sweeps
 from npb_lib.tagging.ascent import EM, VariationalBayes
 from npb_lib.tagging.chain import FLOOR, Tables, join_sentences, split_tags
 from npb_lib.tagging.gibbs import CollapsedGibbs
 from npb_lib.tagging.infinite import STARTS, InfiniteSampler
 from npb_lib.tagging.passes import decode
-from npb_lib.validation import Seed, as_rng, check_choice, check_count, check_pseudocount
 from npb_lib.vocabulary import Corpus, encode_tokens
 
 METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "variational": VariationalBayes, "em": EM}

@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.metrics import v_measure_score
 from sklearn.metrics.cluster import contingency_matrix
 
+from npb_lib._core.validation import check_count
 from npb_lib.tagging.chain import split_tags
-from npb_lib.validation import check_count
 from npb_lib.vocabulary import encode_tokens
 
 

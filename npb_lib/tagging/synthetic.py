@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_count, check_number
 from npb_lib.dirichlet import draw_dirichlet
 from npb_lib.tagging.chain import BOUNDARY, Tables, normalise, split_tags
 from npb_lib.tagging.passes import decode
-from npb_lib.validation import Seed, as_rng, check_count, check_number
 from npb_lib.vocabulary import Corpus
 
 

@@ -8,10 +8,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import check_count
 from npb_lib.fitting import run_sweeps
 from npb_lib.topics.prediction import completion_perplexity, infer_proportions
 from npb_lib.topics.sampler import TopicSampler
-from npb_lib.validation import check_count
 from npb_lib.vocabulary import Vocabulary
 
 

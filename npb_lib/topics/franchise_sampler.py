@@ -13,7 +13,7 @@ from npb_lib.franchise import (
     make_franchise,
     seat_customer,
     unseat_customer,
-    with_room,
+    with_capacity,
 )
 from npb_lib.restaurant import log_seating_probability
 from npb_lib.topics.counts import State, pack, unpack
@@ -84,7 +84,7 @@ class FranchiseSampler(HDPSampler):
         if self.totals.all():
             self._check_room(len(self.prior))
             self.prior = np.zeros(min(len(self.prior) * 5 // 4 + 1, self._most_topics))
-            self.franchise = with_room(self.franchise, len(self.prior))
+            self.franchise = with_capacity(self.franchise, len(self.prior))
         self.fresh = set_prior(self.franchise, self.prior)
 
     def sweep(self) -> None:
@@ -92,7 +92,7 @@ class FranchiseSampler(HDPSampler):
         self.reseat_tokens()
         self.redish_tables()
         self._resample_concentrations(int(self.franchise.restaurants.totals[TOP]["customers"]))
-        self.franchise.restaurants.levels["strength"] = self.gamma, self.alpha
+        self.franchise.restaurants.levels["concentration"] = self.gamma, self.alpha
         self._make_room()
 
     def reseat_tokens(self) -> None:

@@ -4,12 +4,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_choice
 from npb_lib.topics.direct_assignment import DirectAssignmentSampler
 from npb_lib.topics.estimator import TopicModel
 from npb_lib.topics.franchise_sampler import FranchiseSampler
 from npb_lib.topics.hierarchy import HDPSampler
 from npb_lib.topics.sampler import common_words_first
-from npb_lib.validation import Seed, as_rng, check_choice
 from npb_lib.vocabulary import encode_documents
 
 SAMPLERS: dict[str, type[HDPSampler]] = {

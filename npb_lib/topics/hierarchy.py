@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from npb_lib._core.validation import check_pseudocount
 from npb_lib.restaurant import resample_concentration
 from npb_lib.topics.counts import MAX_TOPICS
 from npb_lib.topics.sampler import TopicSampler, check_n_topics, most_topics
-from npb_lib.validation import check_pseudocount
 from npb_lib.vocabulary import Corpus
 
 #: The shape and rate of the Gamma prior of a concentration that is learnt. It starts at the mean.

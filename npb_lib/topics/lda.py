@@ -2,9 +2,9 @@
 
 from typing import Any, Self
 
+from npb_lib._core.validation import Seed, as_rng
 from npb_lib.topics.estimator import TopicModel
 from npb_lib.topics.sampler import LDASampler, common_words_first
-from npb_lib.validation import Seed, as_rng
 from npb_lib.vocabulary import encode_documents
 
 

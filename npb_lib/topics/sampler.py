@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from npb_lib._core.validation import check_count, check_pseudocount
 from npb_lib.dirichlet import log_rising
 from npb_lib.topics.counts import MAX_TOPICS, CountsOfCounts, as_matrix, make_state
 from npb_lib.topics.sweep import draw_chances, make_document, sweep_tokens
-from npb_lib.validation import check_count, check_pseudocount
 from npb_lib.vocabulary import Corpus
 
 #: The most numbers that the topics and the proportions may hold together: 8 GB of them.

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined, lean, prefetch
+from npb_lib._core.prefetch import prefetch
+from npb_lib.compiled import inlined, lean
 from npb_lib.topics.counts import (
     BLANK,
     STRIDE,

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.dirichlet import check_pseudocounts, draw_dirichlet
-from npb_lib.validation import Seed, as_rng, check_count
 
 
 def bar_topics(side: int = 5) -> np.ndarray:

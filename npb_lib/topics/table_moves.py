@@ -19,7 +19,7 @@ def set_prior(franchise: Franchise, prior: np.ndarray) -> int:
     The first free number gets that of a new dish, and is returned. It is -1 if none is free.
     """
     restaurants, fresh = franchise.restaurants, -1
-    gamma, alpha = restaurants.levels[0].strength, restaurants.levels[1].strength
+    gamma, alpha = restaurants.levels[0].concentration, restaurants.levels[1].concentration
     scale = alpha / (restaurants.totals[TOP].customers + gamma)
     for k in range(len(prior)):
         prior[k] = scale * restaurants.slots[slot_of(franchise, TOP, k)].customers

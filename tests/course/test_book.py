@@ -24,7 +24,7 @@ ADDED_IN = {
     module: int(page.name[:2])
     for page in (BOOK / "api").glob("*.md")
     for module in re.findall(r"automodule:: (\S+)", page.read_text("utf-8"))
-}
+} | {"npb_lib._core": 0}
 MODULES = [path for path in sorted(ROOT.glob("npb_lib/**/*.py")) if path.stem != "__init__"]
 
 

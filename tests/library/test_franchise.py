@@ -10,7 +10,7 @@ from npb_lib.franchise import (
     make_franchise,
     seat_customer,
     unseat_customer,
-    with_room,
+    with_capacity,
 )
 from npb_lib.testing import assert_matches_exact, normalise_logs
 
@@ -63,7 +63,7 @@ def test_predictions_sum_to_one_and_survive_growth(rng):
 
     before = predictions(franchise)
     assert np.sum(before, axis=1) == pytest.approx(1)
-    franchise = with_room(franchise, 5, new_parents=[2])
+    franchise = with_capacity(franchise, 5, new_parents=[2])
     assert predictions(franchise) == before
     assert dish_probability(franchise, 4, 1, BASE[1]) == pytest.approx(before[2][1])
     continuous = [dish_probability(franchise, 3, k, base) for k, base in enumerate([0.0, 0.0, 1.0])]
@@ -81,4 +81,4 @@ def test_parents_must_form_a_tree(parents):
 
 def test_growth_adds_no_depth():
     with pytest.raises(ValueError, match="deeper"):
-        with_room(make_franchise([ROOT, 0], 2, 10, 1.0), 2, new_parents=[1])
+        with_capacity(make_franchise([ROOT, 0], 2, 10, 1.0), 2, new_parents=[1])

@@ -25,7 +25,7 @@ from npb_lib.restaurant import (
     unseat,
     unseat_from,
 )
-from npb_lib.restaurant.likelihood import log_rising
+from npb_lib.restaurant.likelihood import _log_product
 from npb_lib.testing import assert_matches_exact
 
 
@@ -68,21 +68,21 @@ def normalised(weights):
 @pytest.mark.parametrize(("discount", "strength"), [(0, 3.0), (0.6, 1.0), (0.8, -0.5)])
 def test_reseating_is_exact(rng, discount, strength):
     n, base = 7, 1.0  # with a base probability of 1, several customers may leave at once
-    room = make_restaurants([0], 1, n, discount=discount, strength=strength)
-    fill(room, 0, 0, [n])
+    restaurants = make_restaurants([0], 1, n, discount=discount, strength=strength)
+    fill(restaurants, 0, 0, [n])
 
     def step():
         for _ in range(3):
-            unseat(room, 0, 0, rng)
+            unseat(restaurants, 0, 0, rng)
         for _ in range(3):
-            seat(room, 0, 0, base, rng)
-        return tuple(table_sizes(room, 0))
+            seat(restaurants, 0, 0, base, rng)
+        return tuple(table_sizes(restaurants, 0))
 
     assert_matches_exact(step, seatings(n, discount, strength), 20_000)
 
 
 def test_a_hierarchy_is_exact(rng):
-    """A parent and a child, with a second dish in each that takes up room."""
+    """A parent and a child, with a second dish in each that takes up space."""
     base, discount, strength = 0.4, [0.3, 0.6], [2.0, 1.0]
     chain = make_restaurants([0, 1], 4, 20, discount=discount, strength=strength)
     fill(chain, 0, 0, [1])
@@ -133,53 +133,53 @@ def test_hierarchy_test_catches_a_bug(catches_bug):
 def test_any_history_agrees_with_plain_lists_and_can_be_undone(moves, seed):
     rng = np.random.default_rng(seed)
     discount, strength = [0.0, 0.5], [2.0, 0.5]
-    room = make_restaurants([0, 1], 4, len(moves), discount=discount, strength=strength)
+    restaurants = make_restaurants([0, 1], 4, len(moves), discount=discount, strength=strength)
     plain, history = [[], [], [], []], []
     for arrives, slot in [(True, slot) for _, slot in moves[::2]] + moves[1::2]:
-        before = table_sizes(room, slot)
+        before = table_sizes(restaurants, slot)
         if arrives or not plain[slot]:
-            size = seat(room, slot // 2, slot, 0.5, rng)
+            size = seat(restaurants, slot // 2, slot, 0.5, rng)
             old, new, undo = size - 1, size, unseat_from
         else:
-            size = unseat(room, slot // 2, slot, rng)
+            size = unseat(restaurants, slot // 2, slot, rng)
             old, new, undo = size, size - 1, seat_at
         if old:
             plain[slot].remove(old)
         if new:
             plain[slot].append(new)
-        assert table_sizes(room, slot) == sorted(plain[slot], reverse=True)
+        assert table_sizes(restaurants, slot) == sorted(plain[slot], reverse=True)
         history.append((undo, slot, size, before))
     expected = sum(
         math.log(story(plain[2 * r] + plain[2 * r + 1], discount[r], strength[r])) for r in (0, 1)
     )
-    assert log_seating_probability(room) == pytest.approx(expected)
+    assert log_seating_probability(restaurants) == pytest.approx(expected)
     for r in (0, 1):
         dishes = [(2 * r, 0.5), (2 * r + 1, 0.3), (-1, 0.2)]
-        assert sum(predictive(room, r, *dish) for dish in dishes) == pytest.approx(1)
+        assert sum(predictive(restaurants, r, *dish) for dish in dishes) == pytest.approx(1)
     for undo, slot, size, before in reversed(history):
-        undo(room, slot // 2, slot, size)
-        assert table_sizes(room, slot) == before
-    assert not room.slots["first_bin"].any()
-    assert not room.totals["tables"].any()
+        undo(restaurants, slot // 2, slot, size)
+        assert table_sizes(restaurants, slot) == before
+    assert not restaurants.slots["first_bin"].any()
+    assert not restaurants.totals["tables"].any()
 
 
 def test_the_pool_holds_its_worst_case_and_says_when_it_is_full():
-    room = make_restaurants([0], 60, 250)
+    restaurants = make_restaurants([0], 60, 250)
     for slot in range(50):
-        fill(room, 0, slot, [3, 2])
+        fill(restaurants, 0, slot, [3, 2])
     with pytest.raises(ValueError, match="max_customers"):
         for slot in range(50, 60):
-            fill(room, 0, slot, [3, 2])
+            fill(restaurants, 0, slot, [3, 2])
 
 
 def test_enlarging_keeps_the_seating():
-    room = make_restaurants([0], 1, 6, strength=[1, 2])
-    fill(room, 0, 0, [3, 2, 1])
-    room = enlarged(room, n_slots=2, max_customers=20, n_restaurants=2, level=1)
-    fill(room, 1, 1, [5, 4, 3, 2])
-    assert [table_sizes(room, slot) for slot in (0, 1)] == [[3, 2, 1], [5, 4, 3, 2]]
+    restaurants = make_restaurants([0], 1, 6, strength=[1, 2])
+    fill(restaurants, 0, 0, [3, 2, 1])
+    restaurants = enlarged(restaurants, n_slots=2, max_customers=20, n_restaurants=2, level=1)
+    fill(restaurants, 1, 1, [5, 4, 3, 2])
+    assert [table_sizes(restaurants, slot) for slot in (0, 1)] == [[3, 2, 1], [5, 4, 3, 2]]
     expected = story([3, 2, 1], 0, 1) * story([5, 4, 3, 2], 0, 2)
-    assert log_seating_probability(room) == pytest.approx(math.log(expected))
+    assert log_seating_probability(restaurants) == pytest.approx(math.log(expected))
 
 
 @given(
@@ -189,7 +189,9 @@ def test_enlarging_keeps_the_seating():
 )
 def test_log_rising_is_accurate_at_any_scale(start, n, step):
     expected = math.fsum(math.log(start + i * step) for i in range(n))
-    assert log_rising(start, n, float(step)) == pytest.approx(expected, rel=1e-10, abs=1e-9)
+    assert _log_product(np.array([[n + 1, 1]]), start, float(step)) == pytest.approx(
+        expected, rel=1e-10, abs=1e-9
+    )
 
 
 LAYOUTS = [[4, 1, 1], [2, 2, 1, 1], [1], [6]]
@@ -208,15 +210,15 @@ def grid_posterior(discounts, strength_prior):
 
 
 def test_resampling_both_parameters_is_exact(rng):
-    room = make_restaurants([0] * 5, 4, 30, discount=0.5)
+    restaurants = make_restaurants([0] * 5, 4, 30, discount=0.5)
     for index, sizes in enumerate(LAYOUTS):
-        fill(room, index, index, sizes)
+        fill(restaurants, index, index, sizes)
     grid = (np.arange(300) + 0.5) / 300
     exact, cuts = grid_posterior(zip(grid, stats.beta.pdf(grid, 2, 3), strict=True), (1.5, 2))
 
     def step():
-        resample_hyperparameters(room, rng, strength_prior=(1.5, 2), discount_prior=(2, 3))
-        discount, strength = room.levels[0].item()
+        resample_hyperparameters(restaurants, rng, strength_prior=(1.5, 2), discount_prior=(2, 3))
+        strength, discount = restaurants.levels[0].item()
         return int(np.searchsorted(cuts, strength)), int(3 * discount)
 
     assert_matches_exact(step, exact, 10_000)
@@ -241,13 +243,15 @@ def test_resampling_tests_catch_bugs(catches_bug):
 
 
 def test_resampling_leaves_what_has_no_prior_and_returns_the_log_probability(rng):
-    room = make_restaurants([0, 1], 2, 30, discount=[0, 0.4])
-    fill(room, 1, 0, [4, 2, 1])
-    assert resample_hyperparameters(room, rng) == pytest.approx(log_seating_probability(room))
-    assert room.levels["discount"].tolist() == [0, 0.4]
-    strengths = room.levels["strength"].tolist()
-    resample_hyperparameters(room, rng, strength_prior=None, discount_prior=(1, 1))
-    assert room.levels["strength"].tolist() == strengths != [1, 1]
+    restaurants = make_restaurants([0, 1], 2, 30, discount=[0, 0.4])
+    fill(restaurants, 1, 0, [4, 2, 1])
+    assert resample_hyperparameters(restaurants, rng) == pytest.approx(
+        log_seating_probability(restaurants)
+    )
+    assert restaurants.levels["discount"].tolist() == [0, 0.4]
+    strengths = restaurants.levels["concentration"].tolist()
+    resample_hyperparameters(restaurants, rng, strength_prior=None, discount_prior=(1, 1))
+    assert restaurants.levels["concentration"].tolist() == strengths != [1, 1]
 
 
 def test_a_vague_prior_never_drives_the_concentration_to_zero(rng):
@@ -279,7 +283,7 @@ def test_the_friendly_restaurant_grows_reuses_slots_and_pickles(rng):
         (lambda: Restaurant(math.nan), "finite"),
         (lambda: Restaurant().seat("a", 1.5), "base"),
         (lambda: Restaurant().unseat("a"), "No customer"),
-        (lambda: Restaurant(-0.1, 0.5).resample(), "To be learnt"),
+        (lambda: Restaurant(-0.1, 0.5).resample(), "A learnt concentration"),
         (lambda: Restaurant().resample((0, 1)), "strength_prior"),
         (lambda: make_restaurants([-1], 1, 1), "levels"),
         (lambda: make_restaurants([0, 2], 1, 1, strength=[1, 1]), "each of 3 levels"),

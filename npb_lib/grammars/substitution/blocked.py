@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npb_lib._core.slots import find_slot
 from npb_lib.compiled import inlined, lean
 from npb_lib.grammars.structures import NONE
-from npb_lib.grammars.substitution.pieces import FRONTIER, find, release
+from npb_lib.grammars.substitution.pieces import FRONTIER, release
 from npb_lib.grammars.substitution.state import (
     State,
     hang,
@@ -68,7 +69,7 @@ def _inside(state: State, start: int, end: int, chart: Chart) -> bool:
         cell.first, used = used, used + 1
         for i in range(left.first, left.end):
             for j in range(right.first, right.end):
-                piece = find(state.pieces, node.rule, matches[i].piece, matches[j].piece)
+                piece = find_slot(state.pieces, node.rule, matches[i].piece, matches[j].piece)
                 if piece != 0:
                     inside = matches[i].inside + matches[j].inside
                     matches[used].piece, matches[used].inside = piece, inside
@@ -111,8 +112,8 @@ def _draw_cuts(state: State, start: int, end: int, chart: Chart, rng: np.random.
         if plan == FRESH:
             left.plan = right.plan = FRESH
         else:
-            left.plan = state.pieces.entries[plan].left
-            right.plan = state.pieces.entries[plan].right
+            left.plan = state.pieces.entries[plan].second
+            right.plan = state.pieces.entries[plan].third
 
 
 @inlined

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from npb_lib._core.slots import make_slots
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_number, check_positive
 from npb_lib.grammars.structures import NONE
 from npb_lib.grammars.substitution.blocked import blocked_sweep
 from npb_lib.grammars.substitution.fragments import Address
@@ -10,8 +12,6 @@ from npb_lib.grammars.substitution.pieces import PIECE
 from npb_lib.grammars.substitution.state import NODE, State, put_in, rehang
 from npb_lib.grammars.treebank import Treebank
 from npb_lib.restaurant import log_seating_probability, make_restaurants, resample_hyperparameters
-from npb_lib.slots import make_slots
-from npb_lib.validation import Seed, as_rng, check_choice, check_number, check_positive
 
 SAMPLERS = {"blocked": blocked_sweep, "local": local_sweep}
 

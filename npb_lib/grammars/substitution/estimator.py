@@ -6,13 +6,13 @@ import numpy as np
 from nltk import Tree
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_count, check_number
 from npb_lib.fitting import run_sweeps
 from npb_lib.grammars.pcfg import Parser
 from npb_lib.grammars.substitution.chain import SAMPLERS, Chain
 from npb_lib.grammars.substitution.decoders import DECODERS, decode
 from npb_lib.grammars.substitution.inventory import Inventory
 from npb_lib.grammars.treebank import Treebank, check_sentence
-from npb_lib.validation import Seed, as_rng, check_choice, check_count, check_number
 
 
 class TreeSubstitutionGrammar(Parser):
@@ -120,7 +120,11 @@ class TreeSubstitutionGrammar(Parser):
         levels = chain.state.restaurants.levels
         self.discount_, self.strength_, self.stop_ = (
             dict(zip(bank.labels, values.tolist(), strict=True))
-            for values in (levels["discount"], levels["strength"], np.exp(chain.state.log_stop))
+            for values in (
+                levels["discount"],
+                levels["concentration"],
+                np.exp(chain.state.log_stop),
+            )
         )
         self.treebank_, self.grammar_ = bank, inventory.grammar(self.min_uses)
         self.fragments_ = inventory.fragments()

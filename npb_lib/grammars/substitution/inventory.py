@@ -35,11 +35,11 @@ class Inventory:
         used, first_use = np.unique(state.nodes["piece"][::-1], return_index=True)
         used = used[np.argsort(first_use)]
         records, numbers = state.pieces.entries[used], {FRONTIER: FRONTIER}
-        keys = records[["rule", "left", "right"]].tolist()
+        keys = records[["first", "second", "third"]].tolist()
         for piece, (rule, left, right) in zip(used.tolist(), keys, strict=True):
             key = rule, numbers[left], numbers[right]
             numbers[piece] = self._pieces.setdefault(key, len(self._pieces))
-        discount, strength, label = levels["discount"], levels["strength"], records["label"]
+        discount, strength, label = levels["discount"], levels["concentration"], records["label"]
         whole = totals["customers"] + strength
         customers, tables = slots["customers"][used], slots["tables"][used]
         share = (customers - discount[label] * tables) / whole[label]

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from npb_lib._core.slots import Slots
 from npb_lib.compiled import inlined, lean
 from npb_lib.grammars.structures import NONE
 from npb_lib.grammars.substitution.pieces import FRONTIER, acquire, release
 from npb_lib.restaurant import Restaurants, predictive, seat, seat_at, unseat, unseat_from
-from npb_lib.slots import Slots
 
 _INTEGERS = ("label", "rule", "parent", "left", "right", "cut", "piece")
 NODE = np.dtype(

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.grammars.substitution.fragments import Fragment, as_fragment
-from npb_lib.validation import Seed, as_rng, check_count
 
 _PHRASES = {
     "(S (NP) (VP))": 1.0,

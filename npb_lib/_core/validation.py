@@ -34,8 +34,27 @@ def check_positive(name: str, value: Any) -> float:
     return check_number(name, value)
 
 
+def check_process(concentration: Any, discount: Any, name: str = "alpha") -> tuple[float, float]:
+    """Return a Pitman-Yor process's (concentration, discount) as floats, if they are legal.
+
+    That is when ``0 <= discount < 1`` and ``concentration > -discount``. ``name`` is what the
+    user called the concentration.
+    """
+    concentration, discount = check_number(name, concentration), check_number("discount", discount)
+    if not 0 <= discount < 1:
+        raise ValueError(f"discount must be at least 0 and less than 1, not {discount}.")
+    if concentration <= -discount:
+        raise ValueError(f"{name} must be greater than {-discount or 0}, not {concentration}.")
+    return concentration, discount
+
+
+def check_concentration(name: str, value: Any) -> float:
+    """Return a Dirichlet process's concentration as a float, if it is legal."""
+    return check_process(value, 0.0, name)[0]
+
+
 def check_pseudocount(name: str, value: Any) -> float:
-    """Return a pseudocount or a concentration as a float, if it is from 1e-8 to 1e8.
+    """Return a pseudocount as a float, if it is from 1e-8 to 1e8.
 
     In that range a count can be added to it without either being rounded away.
     """

@@ -1,0 +1,88 @@
+"""A function that numba will compile when it is first needed. All use of numba's insides is here.
+
+Three things are not in numba's documented interface, which is why ``pyproject.toml`` bounds its
+version: the attribute ``_numba_type_``, the typing context, and the option ``_nrt``.
+"""
+
+import functools
+import math
+from collections.abc import Callable
+from typing import Any
+
+from npb_lib.compiled._machine_code import folder_name, open_folder
+
+ALLOCATES = (
+    "{name}, or a function that it calls, makes an array or a list under @lean or @inlined. "
+    "Those decorators are for functions that allocate nothing. Decorate the function with @jit "
+    "instead, or make the array in its caller and pass it in."
+)
+
+
+@functools.cache
+def _start_numba() -> Any:
+    """Return numba, or None if it is not installed."""
+    try:
+        import numba.extending
+    except ModuleNotFoundError:
+        return None
+    from scipy.special import gammaln
+
+    numba.extending.overload(gammaln, {"_nrt": False})(lambda x: lambda x: math.lgamma(x))
+    return numba
+
+
+class Deferred:
+    """Stands for a compiled function, both to Python and to other compiled functions."""
+
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        options: dict[str, Any],
+        *,
+        allocates: bool = True,
+        inline: bool = False,
+        interpreted: bool = False,
+    ) -> None:
+        functools.update_wrapper(self, function)
+        #: numba reads these two to honour ``inline="always"``.
+        self.py_func = function
+        self.targetoptions = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
+        self.targetoptions |= options
+        self._inline, self._interpreted = inline, interpreted
+        self._folder_name = folder_name(function)
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        try:
+            return self._from_python(*arguments, **named)
+        except Exception as error:
+            if "NRT required" in str(error) or "Only accept returning of array" in str(error):
+                raise TypeError(ALLOCATES.format(name=self.py_func.__name__)) from error
+            raise
+
+    def __reduce__(self) -> str:
+        return self.py_func.__qualname__  # pickled by name, as a function is
+
+    @functools.cached_property
+    def _from_python(self) -> Callable[..., Any]:
+        numba = None if self._interpreted else _start_numba()
+        if numba is None:
+            return self.py_func
+        folder = open_folder(self._folder_name)
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+        try:
+            return numba.njit(self.py_func, **{"cache": bool(folder), **self.targetoptions})
+        finally:
+            numba.config.CACHE_DIR = usual
+
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        """What numba sees when a compiled function names this one."""
+        numba = _start_numba()
+        if not self._inline:
+            return numba.typeof(self._from_python)
+        # An overload has no code to unpack Python's arguments, which is slow to compile.
+        options = {**self.targetoptions, "forceinline": True}
+        numba.extending.overload(self.py_func, options, strict=False)(lambda *_, **__: self.py_func)
+        context = numba.core.registry.cpu_target.typing_context
+        context.refresh()
+        return context.resolve_value_type(self.py_func)
