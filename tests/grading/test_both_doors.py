@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
@@ -128,6 +129,11 @@ def test_stock_validate(course):
     assert "Not done yet" in output
 
 
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def test_the_formgrader_serves_what_npb_graded(by_npb, tmp_path):
     command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1"]
     environment = {**os.environ, "JUPYTER_RUNTIME_DIR": str(tmp_path)}
@@ -136,6 +142,9 @@ def test_the_formgrader_serves_what_npb_graded(by_npb, tmp_path):
             while not list(tmp_path.glob("jpserver-*-open.html")) and server.poll() is None:
                 time.sleep(0.1)
             [info] = [json.loads(path.read_text()) for path in tmp_path.glob("jpserver-*.json")]
+            # The server writes those files before it listens.
+            while server.poll() is None and not listening(info["port"]):
+                time.sleep(0.1)
 
             def get(path):
                 headers = {"Authorization": f"token {info['token']}"}
