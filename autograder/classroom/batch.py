@@ -18,6 +18,7 @@ from autograder.chapters import chapter_names, version_digest
 from autograder.classroom.course import Attempt, Course, Record
 from autograder.classroom.intake import Submission, intake
 from autograder.classroom.ledger import Ledger
+from autograder.classroom.people import Roster
 from autograder.classroom.workers import run_job, workers
 from autograder.engine.grading import Job
 from autograder.engine.reading import (
@@ -60,10 +61,11 @@ class Batch:
         attention = []
         with (
             self.course.locked(),
-            intake(self.source, self.course.root) as students,
+            intake(self.source, self.course.root) as download,
             workers(jobs, scheduler) as (executor, width),
             Ledger(self.course) as ledger,
         ):
+            students = Roster(self.course.root).enrol(download.submissions)
             for group in self._finished(students, executor, window=16 * width):
                 for record, entries in group:
                     attention += [
@@ -124,7 +126,6 @@ class Batch:
         problems, candidates = [], defaultdict(list)
         for entry in entries:
             _collect(entry)
-            record.lms_ids.update(entry.submission.lms_ids)
             if entry.attempt.status == "graded":
                 candidates[entry.attempt.chapter].append(entry)
             else:

@@ -1,169 +1,190 @@
-"""Finding the submitted files in a folder or zip, and whose they are.
+"""Finding the submitted notebooks in a folder or zip, and whose they are."""
 
-A zip is read in place and never unpacked, so its paths are only ever labels.
-"""
-
-import hashlib
-import re
-import unicodedata
-import zipfile
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import NamedTuple
 
 from autograder.chapters import chapter_names
-from autograder.engine.reading import MAX_FILE_BYTES, UnreadableError
+from autograder.classroom.archives import File, listing, open_zip
+from autograder.classroom.naming import (
+    Owner,
+    bare_name,
+    lms_owners,
+    names_nobody,
+    plain_owner,
+    without_chapter,
+)
+from autograder.engine.reading import UnreadableError
 from autograder.errors import CourseError
 
-MAX_FILES = 200_000
-#: A zip may expand to this many times its size, or to 1 GB if that is more.
-MAX_EXPANSION = 200
-
-_CANVAS = re.compile(
-    r"(?P<name>\S+?)(?P<late>_LATE|_late)?_(?P<id>\d+)_(\d+_.+|text\.html|link\.html)", re.DOTALL
-)
-_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?(?P<name>anon_[^\W_]+)_.+", re.DOTALL)
-_MOODLE = re.compile(r"(?P<name>.*)_(?P<id>\d+)_assignsubmission_(file|onlinetext).*", re.DOTALL)
-_CLUTTER = re.compile(r"\..*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini")
-_COPY_MARK = re.compile(r"( ?\(\d+\)| - Copy| copy( \d+)?|-Copy\d+)+$")
-
-Opener = Callable[[], IO[bytes]]
+_NOT_A_NOTEBOOK = "It is not a notebook."
+_NOBODY = "Its name is not a student's. Put it in a folder that is named after the student."
 
 
 @dataclass
-class Submission:
+class Submission(File):
     """One submitted file."""
 
-    path: PurePosixPath
-    opener: Opener
-    lms_ids: dict[str, str] = field(default_factory=dict)
+    owner: Owner
     #: Whether Canvas marked it late.
     late: bool = False
-    #: The ``timestamp.txt`` that nbgrader keeps beside it.
+    #: The chapter's folder in which nbgrader keeps it, and the ``timestamp.txt`` there.
+    filed_under: str = ""
     timestamp: str = ""
 
-    def read(self) -> bytes:
-        """Return the content, or one byte more than a notebook may have."""
-        try:
-            with self.opener() as file:
-                return file.read(MAX_FILE_BYTES + 1)
-        except (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error) as error:
-            raise UnreadableError(f"The file cannot be read: {error}") from error
+    @property
+    def lms(self) -> str:
+        """The system that it was downloaded from: "canvas", "moodle" or ""."""
+        return self.owner.lms
+
+
+class SetAside(NamedTuple):
+    """A file that will not be graded."""
+
+    path: str
+    reason: str
+
+
+@dataclass
+class Download:
+    """Every file of a folder or zip. Someone who has no notebook keeps their other files."""
+
+    submissions: list[Submission] = field(default_factory=list)
+    set_aside: list[SetAside] = field(default_factory=list)
 
 
 @contextmanager
-def intake(source: Path, course_root: Path) -> Iterator[dict[str, list[Submission]]]:
-    """Yield each student's files. Where a student has notebooks, other files are left out."""
-    if source.is_dir():
-        if source.resolve() == course_root:
-            raise CourseError(f"That is the course itself. Did you mean {source / 'submitted'}?")
-        yield _by_student(dict(_walk(source, source, course_root)), source)
-    elif source.suffix.lower() == ".ipynb":
-        yield _by_student({PurePosixPath(source.name): partial(_open, source)}, source)
-    else:
-        try:
-            archive = zipfile.ZipFile(source)
-        except zipfile.BadZipFile as error:
-            raise CourseError(f"{source} is not a folder or a whole zip file: {error}") from error
-        with archive:
-            yield _by_student(_members(archive, source), source)
+def intake(source: Path, course_root: Path) -> Iterator[Download]:
+    """Yield a download's files, which can be read until the ``with`` block ends."""
+    if source.resolve() == course_root:
+        raise CourseError(f"That is the course itself. Did you mean {source / 'submitted'}?")
+    with listing(source, leave_out=course_root) as files:
+        download, by_owner = Download(), defaultdict(list)
+        for file, submission in _claimed(files, source):
+            if submission:
+                by_owner[submission.owner.id].append(submission)
+            else:
+                download.set_aside.append(SetAside(str(file.path), _NOBODY))
+        for student in sorted(by_owner):
+            _sort_out(by_owner[student], download)
+        yield download
 
 
-def _walk(root: Path, folder: Path, course_root: Path) -> Iterator[tuple[PurePosixPath, Opener]]:
-    for path in sorted(folder.iterdir()):
-        if _CLUTTER.fullmatch(path.name) or path.resolve() == course_root:
-            continue
-        label = PurePosixPath(path.relative_to(root).as_posix())
-        if path.is_symlink() or not (path.is_file() or path.is_dir()):
-            yield label, partial(_refuse, "it is a link, which could point at someone else's work")
-        elif path.is_file():
-            yield label, partial(_open, path)
-        elif len(label.parts) > 30:
-            yield label, partial(_refuse, "its folders are nested more than 30 deep")
+def notebooks_among(files: list[File]) -> tuple[list[File], list[SetAside]]:
+    """Return the notebooks among some files and inside their zips, and the rest."""
+    notebooks, others = [], []
+    for file in files:
+        if file.is_zip():
+            inside, rest = open_zip(file)
+            notebooks += inside
+            if not inside:
+                others.append(SetAside(str(file.path), "The zip holds no notebook."))
+            elif rest:
+                names = ", ".join(other.path.name for other in rest[:5])
+                more = f" and {len(rest) - 5} more" if len(rest) > 5 else ""
+                reason = f"Its notebooks are graded, but not {names}{more}."
+                others.append(SetAside(str(file.path), reason))
+        elif file.is_notebook():
+            notebooks.append(file)
         else:
-            yield from _walk(root, path, course_root)
+            others.append(SetAside(str(file.path), _NOT_A_NOTEBOOK))
+    return notebooks, others
 
 
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
-def _refuse(reason: str) -> IO[bytes]:
-    raise OSError(reason)
-
-
-def _members(archive: zipfile.ZipFile, source: Path) -> dict[PurePosixPath, Opener]:
-    entries = [entry for entry in archive.infolist() if not entry.is_dir()]
-    expanded = sum(min(entry.file_size, MAX_FILE_BYTES) for entry in entries)
-    if expanded > max(2**30, MAX_EXPANSION * source.stat().st_size):
-        raise CourseError(f"{source} expands to {expanded >> 20:,} MB, far beyond real notebooks.")
-    members: dict[PurePosixPath, Opener] = {}
-    for number, entry in enumerate(entries):
-        parts = [part for part in re.split(r"[/\\]", entry.filename) if part.strip(".")]
-        if not parts or any(map(_CLUTTER.fullmatch, parts)):
+def _sort_out(files: list[Submission], download: Download) -> None:
+    """Add one student's files to the download."""
+    notebooks, others, downloads = [], [], []
+    for file in files:
+        inside, rest = notebooks_among([file])
+        names = {part for notebook in inside for part in notebook.path.parts[1:]}
+        if len(file.path.parts) == 1 and not file.lms and len(lms_owners(names)) > 1:
+            downloads.append(file)
             continue
-        path = PurePosixPath(*parts)
-        if path in members:  # a zip can hold one name twice
-            path = path.with_stem(f"{path.stem} ({number})")
-        members[path] = partial(archive.open, entry)
-        # Python expands the other methods without regard to how much was asked for.
-        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            members[path] = partial(_refuse, "it is compressed by a method other than deflate")
-    if len(members) > 1 and len({path.parts[0] for path in members}) == 1:
-        # A zip of the folder of submissions, rather than of its content?
-        inner = {PurePosixPath(*path.parts[1:]): opener for path, opener in members.items()}
-        notebooks = [path for path in inner if ".ipynb" in path.name.lower()]
-        one_student = len(notebooks) < 2 or all(map(_names_chapter, notebooks))
-        if not (one_student or _from_lms(next(iter(members)).parts[0])) or any(
-            _from_lms(path.parts[0]) for path in notebooks
-        ):
-            return inner
-    return members
+        notebooks += [replace(file, path=found.path, opener=found.opener) for found in inside]
+        others += rest
+    for file in downloads:
+        download.set_aside.append(SetAside(str(file.path), "It is a download. Grade it by itself."))
+    download.submissions += notebooks or [file for file in files if file not in downloads]
+    download.set_aside += others if notebooks else []
 
 
-def _names_chapter(path: PurePosixPath) -> bool:
-    return path.parts[0].startswith(tuple(chapter_names()))
+def _claimed(files: list[File], source: Path) -> Iterator[tuple[File, Submission | None]]:
+    """Yield each file but the timestamps, and the submission that it is if it names its owner."""
+    work = [file.path for file in files if file.is_zip() or file.is_notebook()]
+    depth = _wrapping(work, source)
+    level = {file.path: min(depth, len(file.path.parts) - 1) for file in files}
+    from_lms = lms_owners(path.parts[index] for path, index in level.items())
+    sole_owner = _sole_owner(work, depth, source)
+    stamps = {file.path.parent: file for file in files if file.path.name == "timestamp.txt"}
+    for file in files:
+        index, parts = level[file.path], file.path.parts
+        if parts[index] in from_lms:
+            yield file, Submission(file.path, file.opener, *from_lms[parts[index]])
+            continue
+        owner = sole_owner or _named_owner(parts[index:])
+        below = parts[0 if sole_owner else index + 1 : -1]
+        chapter = below[0] if below and below[0] in chapter_names() else ""
+        folder = PurePosixPath(*parts[: 1 if sole_owner else index + 2])
+        stamp = stamps.get(folder) if chapter else None
+        if file is not stamp:
+            time = _time(stamp) if stamp else ""
+            yield file, owner and Submission(file.path, file.opener, owner, False, chapter, time)
 
 
-def _from_lms(name: str) -> re.Match | None:
-    return _MOODLE.fullmatch(name) or _CANVAS_ANONYMOUS.fullmatch(name) or _CANVAS.fullmatch(name)
+def _time(stamp: File) -> str:
+    try:
+        return stamp.read(200).decode("utf-8-sig", errors="replace").strip()
+    except UnreadableError as error:
+        return str(error)
 
 
-def _by_student(files: dict[PurePosixPath, Opener], source: Path) -> dict[str, list[Submission]]:
-    if not 0 < len(files) <= MAX_FILES:
-        raise CourseError(f"{source} holds {len(files)} files. Expected 1 to {MAX_FILES:,}.")
-    students, chapters = defaultdict(list), chapter_names()
-    for path, opener in files.items():
-        submission, top = Submission(path, opener), path.parts[0]
-        if match := _from_lms(top):
-            fields = match.groupdict()
-            submission.late = bool(fields.get("late"))
-            if "id" in fields:
-                submission.lms_ids = {"moodle" if match.re is _MOODLE else "canvas": match["id"]}
-            name = "_".join(filter(None, [re.sub(r"\W+", "_", match["name"]), fields.get("id")]))
-        else:
-            name = top if len(path.parts) > 1 else re.sub(r"\.ipynb.*", "", top, flags=re.I)
-            name = _COPY_MARK.sub("", path.stem if name == top == str(path) else name)
-            stamp = path.with_name("timestamp.txt")
-            if len(path.parts) == 3 and path.parts[1] in chapters and stamp in files:
-                with files[stamp]() as file:
-                    submission.timestamp = file.read(100).decode(errors="replace").strip()
-        students[student_id(name)].append(submission)
-    return {
-        student: [s for s in found if ".ipynb" in s.path.name.lower()] or found
-        for student, found in sorted(students.items())
-    }
+def _name(parts: tuple[str, ...]) -> str:
+    return bare_name(parts[0], is_folder=len(parts) > 1)
 
 
-def student_id(name: str) -> str:
-    """Return a name that is safe as a folder, in a URL and in a sheet, and still distinct."""
-    name = "_".join(unicodedata.normalize("NFC", name).split())
-    safe = re.sub(r"[^\w.@+-]|^\W", "_", name)[:50]
-    if safe == name and name:
-        return name
-    return f"{safe}_{hashlib.sha256(name.encode(errors='replace')).hexdigest()[:6]}"
+def _named_owner(parts: tuple[str, ...]) -> Owner | None:
+    name = _name(parts)
+    if len(parts) > 2 and parts[1] in chapter_names():  # nbgrader's layout
+        return plain_owner(name)
+    if not (rest := without_chapter(name)):
+        return None
+    if names_nobody(name):
+        return plain_owner(name, f"{name} may be the name of the work, and not of a student.")
+    return plain_owner(rest)
+
+
+def _wrapping(paths: list[PurePosixPath], source: Path) -> int:
+    """Return how many levels of folders lie above those that name the students."""
+    depth = 0
+    while paths and all(len(path.parts) > depth + 1 for path in paths):
+        tops = {path.parts[depth] for path in paths}
+        inner = [path.parts[depth + 1 :] for path in paths]
+        people = {without_chapter(name) for name in map(_name, inner) if not names_nobody(name)}
+        about_work = all(map(names_nobody, tops))
+        # Zipping a folder of submissions, and not its content, adds a level.
+        zipped = source.is_file() and depth == 0 and len(tops) == 1 and len(people) > 1
+        downloads = all(lms_owners([parts[0]]) for parts in inner) and (
+            len(people) > len(tops) or (source.is_file() and len(tops) == 1)
+        )
+        if lms_owners(tops) or not (people and (about_work or zipped or downloads)):
+            break
+        depth += 1
+    return depth
+
+
+def _sole_owner(paths: list[PurePosixPath], depth: int, source: Path) -> Owner | None:
+    """If the files are named after chapters only, their folder or zip is one student's."""
+    names = [_name(path.parts[depth:]) for path in paths]
+    if depth or all(map(without_chapter, names)) or not all(map(names_nobody, names)):
+        return None
+    source = source.absolute()
+    if source.suffix.lower() == ".ipynb":
+        source = source.parent
+    if found := lms_owners([source.name]):
+        return found[source.name][0]
+    name = bare_name(source.resolve().name, source.is_dir())
+    doubt = f"No file names a student, so the name of {source.name} is taken for theirs."
+    return None if names_nobody(name) else plain_owner(without_chapter(name), doubt)

@@ -39,8 +39,8 @@ def results(root: Path) -> dict[str, Any]:
     metadata = root / "submission_metadata.json"
     upload = json.loads(metadata.read_bytes()).get("id") if metadata.exists() else ""
     graded, remarks = [], []
-    with intake(root / "submission", root) as owners:
-        for file in (file for files in owners.values() for file in files):
+    with intake(root / "submission", root) as download:
+        for file in download.submissions:
             try:
                 cells = parse_notebook(file.read())
                 if (found := recognise(cells, hint=str(file.path))) != chapter:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from autograder.classroom.course import Course
 from autograder.classroom.ledger import Ledger
+from autograder.classroom.people import Roster
 from autograder.classroom.report import Row
 from autograder.errors import CourseError
 from autograder.lms.sheets import Grade, Sheet, fill, number, plain
@@ -43,7 +44,8 @@ def export(
 
 def _grade(course: Course, row: Row, system: str) -> Grade:
     assert row.score is not None and row.max_score
-    lms_id = course.record(row.student).lms_ids.get(system)
+    person = Roster(course.root)[row.student]
+    lms_id = person.canvas if system == "canvas" else next(iter(person.moodle), None)
     return Grade(row.student, row.score / row.max_score, lms_id)
 
 
