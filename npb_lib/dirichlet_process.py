@@ -14,6 +14,7 @@ from npb_lib._core.validation import (
     check_concentration,
     check_count,
     check_number,
+    check_positive,
     check_process,
 )
 from npb_lib.dirichlet import check_counts
@@ -80,7 +81,7 @@ class RandomDistribution:
 
     def reveal(self, tolerance: float = 1e-4) -> "RandomDistribution":
         """Find more atoms until the remainder is ``tolerance`` or less, and return ``self``."""
-        tolerance = check_concentration("tolerance", tolerance)
+        tolerance = check_positive("tolerance", tolerance)
         while self.remainder > tolerance:
             if len(self.atoms) >= MAX_ATOMS:
                 raise ValueError(
@@ -131,10 +132,8 @@ def mass_moments(
     >>> [moment.item() for moment in mass_moments(3.0, 0.5)]
     [0.5, 0.0625]
     """
-    alpha, total = (
-        check_concentration("alpha", alpha),
-        check_count("n_observations", n_observations),
-    )
+    alpha = check_concentration("alpha", alpha)
+    total = check_count("n_observations", n_observations)
     masses, inside = np.asarray(base_mass, dtype=float), np.asarray(n_inside)
     if not ((masses >= 0) & (masses <= 1)).all():
         raise ValueError("base_mass must be a probability, from 0 to 1.")

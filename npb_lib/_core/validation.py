@@ -85,7 +85,7 @@ def check_token_lists(name: str, texts: Any) -> list[list[Hashable]]:
     if isinstance(texts, list) and set(map(type, texts)) <= {list}:  # usual, and quick to see
         return texts
     example = "for example [['the', 'cat'], ['a', 'dog']]"
-    if isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
+    if isinstance(texts, str | bytes | Mapping | Set) or not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be lists of tokens, {example}, not a {type(texts).__name__}.")
     lists = []
     for index, tokens in enumerate(texts):

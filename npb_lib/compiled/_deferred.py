@@ -6,16 +6,20 @@ version: the attribute ``_numba_type_``, the typing context, and the option ``_n
 
 import functools
 import math
+import threading
 from collections.abc import Callable
 from typing import Any
 
 from npb_lib.compiled._machine_code import folder_name, open_folder
 
+#: ``nogil`` lets chains run side by side in threads.
+USUAL = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
 ALLOCATES = (
     "{name}, or a function that it calls, makes an array or a list under @lean or @inlined. "
     "Those decorators are for functions that allocate nothing. Decorate the function with @jit "
     "instead, or make the array in its caller and pass it in."
 )
+_CONFIGURING = threading.Lock()
 
 
 @functools.cache
@@ -46,8 +50,7 @@ class Deferred:
         functools.update_wrapper(self, function)
         #: numba reads these two to honour ``inline="always"``.
         self.py_func = function
-        self.targetoptions = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": allocates}
-        self.targetoptions |= options
+        self.targetoptions = {**USUAL, "_nrt": allocates, **options}
         self._inline, self._interpreted = inline, interpreted
         self._folder_name = folder_name(function)
 
@@ -64,15 +67,16 @@ class Deferred:
 
     @functools.cached_property
     def _from_python(self) -> Callable[..., Any]:
-        numba = None if self._interpreted else _start_numba()
-        if numba is None:
-            return self.py_func
-        folder = open_folder(self._folder_name)
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-        try:
-            return numba.njit(self.py_func, **{"cache": bool(folder), **self.targetoptions})
-        finally:
-            numba.config.CACHE_DIR = usual
+        with _CONFIGURING:
+            numba = None if self._interpreted else _start_numba()
+            if numba is None:
+                return self.py_func
+            folder = open_folder(self._folder_name)
+            usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
+            try:
+                return numba.njit(self.py_func, **{"cache": bool(folder), **self.targetoptions})
+            finally:
+                numba.config.CACHE_DIR = usual
 
     @functools.cached_property
     def _numba_type_(self) -> Any:

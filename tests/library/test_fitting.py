@@ -1,11 +1,15 @@
+import pickle
 import signal
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.base import BaseEstimator, clone
 
-from npb_lib.fitting import annealing_power, run_sweeps
+from npb_lib.fitting import annealing_power, run_sweeps, side_by_side, spawn_rngs, start_or_continue
 
 
 def interrupting(times):
@@ -47,3 +51,68 @@ def test_annealing_climbs_to_one(n_sweeps, stages):
     assert powers == sorted(powers)
     assert powers[0] > 0
     assert powers[-1] == 1
+
+
+class Walk(BaseEstimator):
+    """The smallest estimator with a chain."""
+
+    def __init__(self, step=1.0, n_sweeps=3, warm_start=False):
+        self.step, self.n_sweeps, self.warm_start = step, n_sweeps, warm_start
+
+    def fit(self, data):
+        run = start_or_continue(self, lambda: np.random.default_rng(0), data)
+        self.trace_ = run.extend(lambda number: number + run.state.random(), self.n_sweeps)
+        return self
+
+
+def test_two_warm_fits_are_one_long_fit_even_across_a_pickle():
+    word = "".join(["t", "o"])
+    model = pickle.loads(pickle.dumps(Walk().fit([word, word]).set_params(warm_start=True)))
+    model.set_params(n_sweeps=4).fit([word, "".join(["t", "o"])])
+    assert model.trace_.tolist() == Walk(n_sweeps=7).fit([]).trace_.tolist()
+    assert len(clone(model).fit([]).trace_) == 4
+    assert len(model.set_params(warm_start=False).fit([]).trace_) == 4
+
+
+def test_a_warm_start_refuses_other_data_or_settings_and_keeps_its_chain():
+    model = Walk(warm_start=True).fit(np.arange(3))
+    with pytest.raises(ValueError, match="the data and step changed"):
+        model.set_params(step=2).fit(np.arange(1, 4))
+    assert len(model.set_params(step=1).fit(np.arange(3)).trace_) == 6
+
+
+def test_any_number_of_jobs_gives_one_result():
+    def chain(rng):
+        return run_sweeps(lambda _: rng.random(), 50).tolist()
+
+    first, *others = (side_by_side(chain, spawn_rngs(1, 5), n_jobs) for n_jobs in (None, 2, -1))
+    assert others == [first, first]
+    assert len({trace[0] for trace in first}) == 5
+
+
+def test_jobs_do_run_at_the_same_time():
+    both = threading.Barrier(2, timeout=60)
+    assert sorted(side_by_side(lambda _: both.wait(), "ab", n_jobs=2)) == [0, 1]
+
+
+@pytest.mark.parametrize("n_jobs", [1, 2])
+def test_ctrl_c_stops_every_chain_and_starts_no_more(n_jobs):
+    def chain(index):
+        def sweep(number):
+            if (index, number) == (0, 2):
+                signal.raise_signal(signal.SIGINT)
+            return number
+
+        return run_sweeps(sweep, 10**12)
+
+    with pytest.warns(UserWarning, match="of 4 runs begun") as warned:
+        traces = side_by_side(chain, range(4), n_jobs)
+    assert len(warned) == 1
+    assert 1 <= len(traces) <= n_jobs
+    assert traces[0][:3].tolist() == [0, 1, 2]
+
+
+@pytest.mark.parametrize("n_jobs", [0, 1.5, "2"])
+def test_bad_numbers_of_jobs(n_jobs):
+    with pytest.raises((ValueError, TypeError), match="n_jobs"):
+        side_by_side(float, [1], n_jobs)
