@@ -95,7 +95,7 @@ def test_the_syllabus_gives_a_notebooks_points(chapter):
     [
         path
         for path in sorted(BOOK.glob("experiments/*.py"))
-        if "__main__" in path.read_text("utf-8")
+        if "harness import" in path.read_text("utf-8") and "__main__" in path.read_text("utf-8")
     ],
     ids=lambda path: path.stem,
 )

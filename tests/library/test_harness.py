@@ -1,3 +1,7 @@
+import runpy
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 
@@ -85,3 +89,24 @@ def test_a_planted_bug_is_removed_again():
     assert double(1) == 2
     with pytest.raises(ValueError, match="0 times"), planted_bug(double, "absent", ""):
         pass
+
+
+@pytest.mark.parametrize("settings", [[], ["line-length=30"], ["format.quote-style='single'"]])
+def test_a_planted_bug_survives_a_reformat(tmp_path, settings):
+    path = tmp_path / "sampler.py"
+    path.write_text(
+        "def weight(customers, discount):\n"
+        '    left, unit = sum([customers, -discount]) * len("ab") + 0 * customers, (1,)  # sum([\n'
+        "    total = left * unit[0] + customers * discount - customers * discount\n"
+        "    return total\n"
+    )
+    options = [word for setting in settings for word in ("--config", setting)]
+    subprocess.run([sys.executable, "-m", "ruff", "format", "-qn", *options, path], check=True)
+    weight = runpy.run_path(str(path))["weight"]
+    for right, wrong, result in [
+        ('= sum([customers, -discount]) * len("ab")', "= customers", 3),
+        ("total = left * unit[0] +", "total = 1 +", 1),
+        ("sum([", "max([", 6),
+    ]:
+        with planted_bug(weight, right, wrong):
+            assert weight(3, 1) == result
