@@ -67,7 +67,7 @@ class UnigramModel(BaseEstimator):
         seen, corpus = encode_tokens(texts)
         words = seen if self.vocabulary is None else Vocabulary(self.vocabulary)
         vocabulary = Vocabulary([*words, UNKNOWN_WORD])
-        ids = _ids(vocabulary, [seen.words])[corpus.ids]
+        ids = _or_unknown(vocabulary, vocabulary.look_up(seen))[corpus.ids]
         counts = np.bincount(ids, minlength=len(vocabulary))
         base = self._checked_base(len(vocabulary))
         alpha = best_concentration(counts, base) if self.alpha is None else self.alpha
@@ -79,12 +79,13 @@ class UnigramModel(BaseEstimator):
     def prob(self, word: Hashable) -> float:
         """Return the probability of a word, or that of ``"<unk>"`` if it is not known."""
         check_is_fitted(self)
-        return float(self.probabilities_[_ids(self.vocabulary_, [[word]])[0]])
+        ids = self.vocabulary_.ids
+        return float(self.probabilities_[ids.get(word, ids[UNKNOWN_WORD])])
 
     def score(self, texts: Any, y: None = None) -> float:
         """Return the mean log probability of a token of ``texts``, with the counts held fixed."""
         check_is_fitted(self)
-        ids = _ids(self.vocabulary_, texts)
+        ids = _or_unknown(self.vocabulary_, self.vocabulary_.encode_tokens(texts).ids)
         if len(ids) == 0:
             raise ValueError("There are no words in texts, so there is nothing to score.")
         return float(np.log(self.probabilities_[ids]).mean())
@@ -96,8 +97,8 @@ class UnigramModel(BaseEstimator):
     def _checked_base(self, n_words: int) -> np.ndarray:
         if self.base is None:
             return np.full(n_words, 1 / n_words)
-        if self.vocabulary is None:
-            raise ValueError("Pass a vocabulary too, to say which word each entry of base is for.")
+        if self.vocabulary is None or isinstance(self.vocabulary, set | frozenset):
+            raise ValueError("Pass a vocabulary too: a list of the words, in the order of base.")
         base = np.asarray(self.base, dtype=float)
         if base.shape != (n_words,) or not ((base > 0).all() and np.isclose(base.sum(), 1)):
             raise ValueError(
@@ -128,6 +129,5 @@ def best_concentration(counts: ArrayLike, base: ArrayLike) -> float:
     return float(np.exp(minimize_scalar(cost, bounds=bounds, method="bounded").x))
 
 
-def _ids(vocabulary: Vocabulary, texts: Any) -> np.ndarray:
-    ids = vocabulary.encode_tokens(texts).ids
+def _or_unknown(vocabulary: Vocabulary, ids: np.ndarray) -> np.ndarray:
     return np.where(ids == UNKNOWN, vocabulary.ids[UNKNOWN_WORD], ids)

@@ -1,26 +1,32 @@
 """From words to integer ids, which is how every model of text sees its data (chapter 2).
 
 :func:`encode_tokens` and :func:`encode_documents` build a :class:`Vocabulary` from training
-data. Its methods of the same names then encode new data with the same ids.
+data. Its methods of the same names then encode new data with the same ids. Words are always
+matched by name. Only columns that have no names are matched by position.
 """
 
 import numbers
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, count, pairwise, repeat
+from itertools import chain, count, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from npb_lib._core.validation import check_count, check_token_lists
+from npb_lib._core.counts import (
+    are_word_count_pairs,
+    bags_as_token_lists,
+    check_count_matrix,
+    column_names,
+    is_count_matrix,
+)
+from npb_lib._core.validation import check_count, check_token_lists, in_fixed_order, sort_key
 
 #: The id of a word that is not in the vocabulary. Never use it as an index.
 UNKNOWN = -1
-#: The most tokens, and the most columns, that a count matrix may have.
-MAX_TOKENS = 500_000_000
 
 
 class Corpus(NamedTuple):
@@ -51,6 +57,10 @@ class Corpus(NamedTuple):
         kept = np.flatnonzero(self.ids != UNKNOWN)
         return Corpus(self.ids[kept], np.searchsorted(kept, self.offsets).astype(np.int64))
 
+    def renumbered(self, new_ids: np.ndarray) -> "Corpus":
+        """Return the same texts with ``new_ids[w]`` in place of each id ``w``."""
+        return Corpus(new_ids[self.ids], self.offsets)
+
     def count_matrix(self, n_words: int) -> sparse.csr_array:
         """Return how often each text (row) has each word (column), without unknown words."""
         ids, offsets = self.known()
@@ -65,7 +75,7 @@ class Corpus(NamedTuple):
 class Vocabulary(Sequence):
     """Distinct words in a fixed order. A word's id is its position.
 
-    The vocabulary of a count matrix is ``Vocabulary(range(n_columns))``.
+    The vocabulary of a matrix whose columns have no names is ``Vocabulary(range(n_columns))``.
 
     >>> vocabulary = Vocabulary(["the", "cat"])
     >>> vocabulary[1], vocabulary.ids["cat"], "dog" in vocabulary
@@ -75,10 +85,19 @@ class Vocabulary(Sequence):
     """
 
     def __init__(self, words: Iterable[Hashable]) -> None:
-        """Number the ``words``, ignoring any repeats."""
+        """Number the ``words``, ignoring repeats. A set is sorted, and a dict of ids is obeyed."""
         if isinstance(words, str | bytes):
             raise TypeError("A vocabulary is a list of words, not one string. Split it first.")
-        self.words: Sequence[Any] = words if isinstance(words, range) else [*dict.fromkeys(words)]
+        if isinstance(words, Mapping) and _are_ids(list(words.values())):
+            words = sorted(words, key=words.__getitem__)
+        self.words: Sequence[Any] = (
+            words if isinstance(words, range) else [*dict.fromkeys(in_fixed_order(words))]
+        )
+
+    @property
+    def has_names(self) -> bool:
+        """Whether the words are known, and not only the numbers of a matrix's columns."""
+        return not isinstance(self.words, range)
 
     @cached_property
     def ids(self) -> dict[Hashable, int]:
@@ -103,25 +122,53 @@ class Vocabulary(Sequence):
     def __repr__(self) -> str:
         return f"<Vocabulary of {len(self):,} words>"
 
+    def look_up(self, words: Iterable[Hashable]) -> np.ndarray:
+        """Return the id of each word, or :data:`UNKNOWN`."""
+        return np.fromiter(map(self.ids.get, words, repeat(UNKNOWN)), np.int32)
+
     def encode_tokens(self, texts: Any, name: str = "texts") -> Corpus:
         """Encode lists of tokens. A word outside the vocabulary becomes :data:`UNKNOWN`."""
         return _flatten(texts, name, lambda tokens: map(self.ids.get, tokens, repeat(UNKNOWN)))
 
     def encode_documents(self, documents: Any, name: str = "documents") -> Corpus:
-        """Encode lists of tokens, or a count matrix whose columns follow this vocabulary."""
-        if not is_count_matrix(documents):
-            if isinstance(self.words, range):
-                raise TypeError(
-                    f"The model was fitted on a count matrix, so {name} must be one too: "
-                    "a NumPy array or a sparse matrix with the same columns."
-                )
-            return self.encode_tokens(documents, name)
-        matrix = check_count_matrix(name, documents)
-        if matrix.shape[1] != len(self):
+        """Encode documents in any form that :func:`encode_documents` takes."""
+        if is_count_matrix(documents):
+            matrix = check_count_matrix(name, documents)
+            columns = self._ids_of_columns(column_names(documents), matrix.shape[1], name)
+            return _expand(matrix).renumbered(columns)
+        if not self.has_names:
+            raise _needs_a_matrix(name)
+        lists = bags_as_token_lists(name, documents)
+        self._check_kind(chain.from_iterable(lists), name)
+        return self.encode_tokens(lists, name)
+
+    def _ids_of_columns(self, names: list[Any] | None, n_columns: int, name: str) -> np.ndarray:
+        if names is None and self.has_names:
             raise ValueError(
-                f"{name} has {matrix.shape[1]} columns, but the vocabulary has {len(self)} words."
+                f"The model knows its words by name, and the columns of {name} have none, so they "
+                "could be in any order. Pass lists of tokens, or a DataFrame with the words as "
+                "its columns, or fit on a matrix from the same vectorizer."
             )
-        return _expand(matrix)
+        if not self.has_names and n_columns != len(self):
+            raise ValueError(
+                f"{name} has {n_columns} columns, but the vocabulary has {len(self)} words."
+            )
+        if names is None:
+            return np.arange(n_columns, dtype=np.int32)
+        if not self.has_names and set(names) != set(self):
+            raise _needs_a_matrix(name)
+        self._check_kind(names, name)
+        return self.look_up(names)
+
+    def _check_kind(self, words: Iterable[Any], name: str) -> None:
+        """Refuse ids in place of strings, or the reverse: every one would count as unknown."""
+        for first in islice(words, 1):
+            is_string = isinstance(first, str)
+            if not any(isinstance(word, str) == is_string for word in self):
+                raise TypeError(
+                    f"The model's words are like {self[0]!r}, but {name} has {first!r}. "
+                    "Give new documents in the same form as those that it was fitted on."
+                )
 
     def count_matrix(self, documents: Any) -> sparse.csr_array:
         """Return how often each document (row) has each word (column), ignoring unknown words."""
@@ -147,6 +194,7 @@ def encode_tokens(
 
     The ``reserved`` words, such as an end-of-sentence mark, get the first ids whether or not
     they occur. ``name`` is what error messages call ``texts``. There must be at least one word.
+    A set of texts is read in sorted order.
 
     >>> vocabulary, corpus = encode_tokens([["to", "be"], [], ["not", "to", "be"]])
     >>> vocabulary.words, corpus.ids.tolist(), corpus.offsets.tolist()
@@ -154,12 +202,14 @@ def encode_tokens(
     """
     first = Vocabulary(reserved)
     ids = defaultdict(count(len(first)).__next__, first.ids)  # a new word takes the next id
-    corpus = _flatten(texts, name, lambda tokens: map(ids.__getitem__, tokens))
+    corpus = _flatten(in_fixed_order(texts), name, lambda tokens: map(ids.__getitem__, tokens))
     _check_not_empty(name, corpus)
     for kind in set(map(type, ids)):
         if issubclass(kind, numbers.Real) and not issubclass(kind, numbers.Integral):
+            word = next(w for w, token in enumerate(ids) if type(token) is kind)
+            j = np.searchsorted(corpus.offsets, np.argmax(corpus.ids == word), "right") - 1
             raise TypeError(
-                f"{name} has a {kind.__name__} as a token. Tokens are strings or integers; "
+                f"{name}[{j}] has a {kind.__name__} as a token. Tokens are strings or integers; "
                 "remove missing values, and pass counts as a NumPy array, not as lists."
             )
     return Vocabulary(ids), corpus
@@ -168,66 +218,71 @@ def encode_tokens(
 def encode_documents(documents: Any, name: str = "documents") -> tuple[Vocabulary, Corpus]:
     """Like :func:`encode_tokens`, for models that ignore word order and so accept counts too.
 
-    A numeric array, data frame or sparse matrix is read as counts, with a row for each
-    document. Lists are always read as tokens, even lists of integers.
+    A document is a list of tokens, a set of words, a dict of counts, or a list of (word, count)
+    pairs as gensim makes. The words are numbered in sorted order, as ``CountVectorizer`` does.
 
+    A numeric array, sparse matrix or data frame is read as counts, with a row for each document.
+    Its columns keep their order, and a data frame's names are the words. A list of integers is a
+    list of tokens, never a row of counts.
+
+    >>> vocabulary, corpus = encode_documents([["war", "tax"], {"war": 2}])
+    >>> vocabulary.words, corpus.ids.tolist()
+    (['tax', 'war'], [1, 0, 1, 1])
     >>> vocabulary, corpus = encode_documents(np.array([[2, 0, 1], [0, 1, 0]]))
     >>> len(vocabulary), corpus.ids.tolist(), corpus.offsets.tolist()
     (3, [0, 0, 2, 1], [0, 3, 4])
     """
     if not is_count_matrix(documents):
-        return encode_tokens(documents, name)
-    matrix = check_count_matrix(name, documents)
+        seen, corpus = encode_tokens(bags_as_token_lists(name, in_fixed_order(documents)), name)
+        vocabulary = Vocabulary(sorted(seen, key=sort_key))
+        return vocabulary, corpus.renumbered(vocabulary.look_up(seen))
+    matrix, names = check_count_matrix(name, documents), column_names(documents)
     corpus = _expand(matrix)
     _check_not_empty(name, corpus)
-    return Vocabulary(range(matrix.shape[1])), corpus
-
-
-def is_count_matrix(documents: Any) -> bool:
-    """Return whether ``documents`` is sparse or a numeric array, and so is read as counts."""
-    if sparse.issparse(documents):
-        return True
-    return hasattr(documents, "__array__") and np.asarray(documents).dtype.kind in "biufc"
-
-
-def check_count_matrix(name: str, counts: Any) -> sparse.csr_array:
-    """Return a sparse int64 copy of a matrix of counts, with sorted columns and no repeats."""
-    counts = counts if sparse.issparse(counts) else np.asarray(counts)
-    if counts.ndim != 2 or counts.dtype.kind not in "biuf":
-        raise ValueError(
-            f"{name} must be a matrix of counts with a row for each document, "
-            f"not an array of {counts.dtype} with shape {counts.shape}."
-        )
-    matrix = sparse.csr_array(counts, dtype=np.float64, copy=True)
-    matrix.check_format()
-    matrix.sum_duplicates()
-    values = matrix.data
-    valid = np.isfinite(values) & (values >= 0) & (values == np.floor(values))
-    if not valid.all():
-        raise ValueError(
-            f"{name} must hold whole numbers of 0 or more, not {values[~valid][0]}. "
-            "Pass raw counts, not frequencies or tf-idf weights."
-        )
-    if max(values.sum(), matrix.shape[1]) > MAX_TOKENS:
-        raise ValueError(f"{name} has more than {MAX_TOKENS:,} tokens or columns. Use a part.")
-    matrix.eliminate_zeros()
-    return matrix.astype(np.int64)
+    if names is None:
+        return Vocabulary(range(matrix.shape[1])), corpus
+    vocabulary = Vocabulary(names)  # columns with the same name count the same word
+    return vocabulary, corpus.renumbered(vocabulary.look_up(names))
 
 
 def _flatten(texts: Any, name: str, look_up: Callable[[Iterable], Iterable[int]]) -> Corpus:
     """Encode the texts. ``chain``, ``map`` and ``fromiter`` keep the loop over tokens in C."""
-    if sparse.issparse(texts) or hasattr(texts, "columns"):
-        raise TypeError(f"{name} must be lists of tokens, not a {type(texts).__name__}.")
     lists = check_token_lists(name, texts)
+    if are_word_count_pairs(lists):
+        raise TypeError(
+            f"{name} holds (word, count) pairs, and this model needs the tokens themselves. "
+            "If each pair is meant as one token, join it into a string."
+        )
     offsets = np.fromiter(chain([0], map(len, lists)), np.int64).cumsum()
     try:
         ids = np.fromiter(look_up(chain.from_iterable(lists)), np.int32, offsets[-1])
     except TypeError as error:
+        j = next(j for j, tokens in enumerate(lists) if not _is_hashable(tuple(tokens)))
         raise TypeError(
-            f"The tokens of {name} must be strings or other hashable values ({error}). "
+            f"The tokens of {name}[{j}] must be strings or other hashable values ({error}). "
             "Are the lists nested one level too deep?"
         ) from None
     return Corpus(ids, offsets)
+
+
+def _is_hashable(value: Any) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
+def _are_ids(values: list[Any]) -> bool:
+    """Return whether the values are 0, 1, 2, ... in some order."""
+    return _is_hashable(tuple(values)) and set(values) == set(range(len(values)))
+
+
+def _needs_a_matrix(name: str) -> TypeError:
+    return TypeError(
+        f"The model was fitted on a count matrix with no names for its words, so {name} must be "
+        "one too: a NumPy array or a sparse matrix with the same columns."
+    )
 
 
 def _expand(matrix: sparse.csr_array) -> Corpus:

@@ -80,13 +80,33 @@ def check_choice(name: str, value: Any, options: Collection[str]) -> str:
     return value
 
 
+def in_fixed_order(items: Any) -> Any:
+    """Return a set as a sorted list, since its own order differs from process to process.
+
+    Anything else is returned as it is.
+    """
+    return sorted(items, key=sort_key) if isinstance(items, set | frozenset) else items
+
+
+def sort_key(item: Any) -> tuple:
+    """Order words, or texts made of them, even where numbers, strings and tuples are mixed."""
+    if isinstance(item, str):
+        return 1, item
+    if isinstance(item, tuple | frozenset):
+        return 2, tuple(map(sort_key, in_fixed_order(item)))
+    return (0, item) if isinstance(item, numbers.Real) else (3, repr(item))
+
+
 def check_token_lists(name: str, texts: Any) -> list[list[Hashable]]:
     """Return ``texts`` as lists of tokens, refusing a string where a list of tokens belongs."""
     if isinstance(texts, list) and set(map(type, texts)) <= {list}:  # usual, and quick to see
         return texts
     example = "for example [['the', 'cat'], ['a', 'dog']]"
-    if isinstance(texts, str | bytes | Mapping | Set) or not isinstance(texts, Iterable):
+    is_table = hasattr(texts, "columns") or hasattr(texts, "tocsr")
+    if is_table or isinstance(texts, str | bytes | Mapping) or not isinstance(texts, Iterable):
         raise TypeError(f"{name} must be lists of tokens, {example}, not a {type(texts).__name__}.")
+    if isinstance(texts, set | frozenset):
+        raise TypeError(f"{name} is a set, which has no order. Pass sorted({name}) or a list.")
     lists = []
     for index, tokens in enumerate(texts):
         if isinstance(tokens, str | bytes | Mapping | Set) or not isinstance(tokens, Iterable):

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from npb_lib._core.counts import check_count_matrix
 from npb_lib.compiled import jit
 from npb_lib.dirichlet import check_pseudocounts
-from npb_lib.vocabulary import Corpus, Vocabulary, check_count_matrix
+from npb_lib.vocabulary import Corpus, Vocabulary
 
 #: The iteration stops when no proportion moves by more than this times its square root, so that a
 #: small one that is growing has time to, or else after this many rounds.

@@ -98,7 +98,7 @@ def test_a_seed_fixes_the_result_and_the_model_pickles(make):
 
 @every_model
 def test_tokens_and_counts_give_the_same_model(make):
-    vectorizer = CountVectorizer(analyzer=list, vocabulary=["tax", "debt", "war", "navy"])
+    vectorizer = CountVectorizer(analyzer=list)
     counts = vectorizer.fit_transform(TINY)
     from_tokens, from_counts = (make(random_state=1).fit(data) for data in (TINY, counts))
     assert np.array_equal(from_tokens.topic_word_, from_counts.topic_word_)
