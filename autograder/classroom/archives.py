@@ -9,7 +9,8 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
@@ -39,6 +40,8 @@ class File:
 
     path: PurePosixPath
     opener: Callable[[], IO[bytes]]
+    #: When it was last changed, as a POSIX time. Anyone can set this, so it never decides lateness.
+    modified: float = field(default=0, kw_only=True)
 
     def read(self, most: int = MAX_FILE_BYTES + 1) -> bytes:
         """Return the content, or one byte more than a notebook may have."""
@@ -70,7 +73,7 @@ def listing(source: Path, leave_out: Path) -> Iterator[list[File]]:
     if source.is_dir():
         yield _counted(_walk(source, source, leave_out), source)
     elif source.suffix.lower() == ".ipynb":
-        yield [File(PurePosixPath(source.name), partial(_open, source))]
+        yield [_on_disk(PurePosixPath(source.name), source)]
     else:
         try:
             archive = zipfile.ZipFile(source)
@@ -82,7 +85,7 @@ def listing(source: Path, leave_out: Path) -> Iterator[list[File]]:
                     f"{source} expands to {size >> 20:,} MB, far beyond real notebooks."
                 )
             members = _members(archive).items()
-            yield _counted((File(p, partial(_member, archive, e)) for p, e in members), source)
+            yield _counted((_in_zip(path, archive, entry) for path, entry in members), source)
 
 
 def _counted(files: Iterator[File], source: Path) -> list[File]:
@@ -102,15 +105,22 @@ def _walk(root: Path, folder: Path, leave_out: Path) -> Iterator[File]:
         if path.is_symlink() or not (path.is_file() or path.is_dir()):
             yield _refused(label, "it is a link, which could point at someone else's work")
         elif path.is_file():
-            yield File(label, partial(_open, path))
+            yield _on_disk(label, path)
         elif len(label.parts) > MAX_FOLDER_DEPTH:
             yield _refused(label, f"its folders are nested more than {MAX_FOLDER_DEPTH} deep")
         else:
             yield from _walk(root, path, leave_out)
 
 
-def _open(path: Path) -> IO[bytes]:
-    return path.open("rb")
+def _on_disk(label: PurePosixPath, path: Path) -> File:
+    return File(label, lambda: path.open("rb"), modified=path.stat().st_mtime)
+
+
+def _in_zip(label: PurePosixPath, archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> File:
+    file = File(label, partial(_member, archive, entry))
+    with suppress(ValueError):  # a zip's dates need not exist
+        file.modified = datetime(*entry.date_time, tzinfo=UTC).timestamp()
+    return file
 
 
 def _refused(path: PurePosixPath, reason: str) -> File:
@@ -176,7 +186,7 @@ class _Contents:
         for path, entry in _members(archive).items():
             # What is kept opens the zip anew, so that a class's zips are never all in memory.
             kept = File(file.path / path, partial(_reopen, file, entry))
-            now = File(kept.path, partial(_member, archive, entry))
+            now = _in_zip(kept.path, archive, entry)
             if not now.is_zip():
                 (self.notebooks if now.is_notebook() else self.others).append(kept)
             elif depth == MAX_ZIP_DEPTH:

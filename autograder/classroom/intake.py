@@ -122,7 +122,7 @@ def _claimed(files: list[File], source: Path) -> Iterator[tuple[File, Submission
     for file in files:
         index, parts = level[file.path], file.path.parts
         if parts[index] in from_lms:
-            yield file, Submission(file.path, file.opener, *from_lms[parts[index]])
+            yield file, _submitted(file, *from_lms[parts[index]])
             continue
         owner = sole_owner or _named_owner(parts[index:])
         below = parts[0 if sole_owner else index + 1 : -1]
@@ -131,7 +131,13 @@ def _claimed(files: list[File], source: Path) -> Iterator[tuple[File, Submission
         stamp = stamps.get(folder) if chapter else None
         if file is not stamp:
             time = _time(stamp) if stamp else ""
-            yield file, owner and Submission(file.path, file.opener, owner, False, chapter, time)
+            yield file, owner and _submitted(file, owner, False, chapter, time)
+
+
+def _submitted(
+    file: File, owner: Owner, late: bool, chapter: str = "", time: str = ""
+) -> Submission:
+    return Submission(file.path, file.opener, owner, late, chapter, time, modified=file.modified)
 
 
 def _time(stamp: File) -> str:

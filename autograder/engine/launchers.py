@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -19,8 +20,6 @@ from autograder.student.wire import read_frame
 
 NO_SANDBOX = """\
 Students' code cannot be confined on this computer: {cause}
-Confinement needs Linux 5.13 or later with Landlock enabled, and libseccomp, as in any current \
-Ubuntu, Debian or Fedora. On Windows or macOS, use a Linux virtual machine.
 If you trust these notebooks with all your files, grade with --no-sandbox."""
 
 
@@ -81,13 +80,16 @@ class _Template:
 
     def __init__(self) -> None:
         if sys.platform != "linux":
-            raise CourseError(NO_SANDBOX.format(cause="it does not run Linux."))
-        self.scratch = tempfile.mkdtemp(prefix="npb-")
+            raise CourseError(
+                NO_SANDBOX.format(cause="it does not run Linux. Use a virtual machine.")
+            )
+        self.scratch = Path(tempfile.mkdtemp(prefix="npb-"), "npb-scratch")
+        self.scratch.mkdir(mode=0o700)
         self.control, theirs = socket.socketpair()
         with theirs:
             self.process = _start(
                 "template",
-                self.scratch,
+                str(self.scratch),
                 stdin=theirs,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -98,7 +100,20 @@ class _Template:
         """End the template, and return the last thing that it complained of."""
         atexit.unregister(self._close)
         self.control.close()
-        return self.process.communicate()[1].decode(errors="replace").strip().rpartition("\n")[2]
+        complaints = self.process.communicate()[1].decode(errors="replace")
+        shutil.rmtree(self.scratch.parent, ignore_errors=True)
+        return complaints.strip().rpartition("\n")[2]
+
+    def _refusal(self) -> CourseError:
+        import resource  # Windows has none
+
+        _, foreseen, cause = self._close().rpartition("ConfinementError: ")
+        memory = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if not foreseen and memory != resource.RLIM_INFINITY:
+            cause = f"the sandbox did not start in the {memory >> 20} MB of ulimit -v ({cause})."
+        elif not foreseen:
+            cause = f"the sandbox did not start ({cause})."
+        return CourseError(NO_SANDBOX.format(cause=cause))
 
     @contextmanager
     def fork(self) -> Iterator[Launched]:
@@ -117,8 +132,8 @@ class _Template:
                 pid = int.from_bytes(self.control.recv(4, socket.MSG_WAITALL))
                 read_frame(replies)  # sent once it is confined, and before it has any code
             except (OSError, EOFError) as error:
-                raise CourseError(NO_SANDBOX.format(cause=self._close())) from error
+                raise self._refusal() from error
             try:
-                yield Launched(psutil.Process(pid), requests, replies, Path(self.scratch))
+                yield Launched(psutil.Process(pid), requests, replies, self.scratch)
             finally:
                 self.control.sendall(b"-")

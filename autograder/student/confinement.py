@@ -1,6 +1,7 @@
 """The sandbox, on Linux: Landlock for files, seccomp for system calls, rlimits for resources.
 
 Everything is denied unless it is listed here. None of it needs root, and all of it binds root.
+Where there is no Landlock, root can use a jail in its place.
 """
 
 import ctypes
@@ -10,6 +11,7 @@ import os
 import resource
 import signal
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import numpy
@@ -20,6 +22,7 @@ import scipy
 from py_landlock.abi import get_supported_fs
 from py_landlock.prctl import set_no_new_privs
 
+from autograder.student.jail import Jail
 from autograder.student.runner import STANDARD_LIBRARY
 
 MEMORY_BYTES = 2 * 2**30
@@ -41,11 +44,15 @@ _CLONE_THREAD = 0x10000
 _PR_SET_PDEATHSIG = 1
 
 
+class ConfinementError(Exception):
+    """This computer cannot confine a runner. The message says what it lacks."""
+
+
 class Confinement:
     """Rules that are prepared once, and that each forked process then imposes on itself."""
 
     def __init__(self, scratch: Path) -> None:
-        self._files = _file_rules(scratch)
+        self._files = _file_barrier(scratch)
         self._calls = _system_call_rules()
         self._memory = psutil.Process().memory_info().vms + MEMORY_BYTES
         self._libc = ctypes.CDLL(None)
@@ -58,16 +65,42 @@ class Confinement:
             (resource.RLIMIT_NOFILE, OPEN_FILES),
             (resource.RLIMIT_CORE, 0),
         ]:
-            resource.setrlimit(kind, (most, most))
-        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+            hard = resource.getrlimit(kind)[1]
+            limit = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            resource.setrlimit(kind, (limit, limit))
         set_no_new_privs()
-        landlock.restrict_self(self._files, None)
-        os.close(self._files)
+        if isinstance(self._files, Jail):
+            try:
+                self._files.enter()
+            except OSError as error:
+                raise ConfinementError(
+                    f"it has no Landlock, and root may not change its root folder or user: {error}."
+                ) from error
+        else:
+            landlock.restrict_self(self._files, None)
+            os.close(self._files)
+        self._libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)  # a change of user would clear it
         self._calls.load()
+        with suppress(OSError), Path(__file__).open("rb"):
+            raise ConfinementError(
+                "the course is installed among the files that students' code may read."
+            )
 
 
-def _readable() -> Iterator[Path]:
-    """Yield the standard library, NumPy, SciPy and the shared libraries that they may load.
+def _file_barrier(scratch: Path) -> landlock.RulesetFd | Jail:
+    try:
+        version = landlock.get_abi_version()
+    except landlock.LandlockError as error:
+        if os.geteuid() == 0:
+            return Jail(scratch, _python_files())
+        raise ConfinementError(
+            "it has no Landlock, which needs Linux 5.13 or later. Without that, grade as root."
+        ) from error
+    return _file_rules(scratch, get_supported_fs(version))
+
+
+def _python_files() -> Iterator[Path]:
+    """Yield the standard library, NumPy and SciPy.
 
     They are named one by one, because the folders above them may also hold our own packages.
     """
@@ -75,15 +108,18 @@ def _readable() -> Iterator[Path]:
     for package in (numpy, scipy):
         folder = Path(package.__path__[0])
         yield from (folder, folder.with_suffix(".libs"))
+
+
+def _system_files() -> Iterator[Path]:
+    """Yield the shared libraries that those may load."""
     loaded = [Path(region.path) for region in psutil.Process().memory_maps()]
     for folder in {path.parent for path in loaded if ".so" in path.suffixes}:
         yield from (path for path in folder.glob("lib*.so*") if path.is_file())
     yield from (Path("/etc/ld.so.cache"), Path("/dev/urandom"))
 
 
-def _file_rules(scratch: Path) -> landlock.RulesetFd:
+def _file_rules(scratch: Path, supported: landlock.AccessFs) -> landlock.RulesetFd:
     access = landlock.AccessFs
-    supported = get_supported_fs(landlock.get_abi_version())
     rules = landlock.create_ruleset(landlock.RulesetAttr(handled_access_fs=supported))
 
     def allow(path: Path, rights: landlock.AccessFs) -> None:
@@ -92,7 +128,7 @@ def _file_rules(scratch: Path) -> landlock.RulesetFd:
         landlock.add_rule(rules, rule)
         os.close(descriptor)
 
-    for path in filter(Path.exists, _readable()):
+    for path in filter(Path.exists, [*_python_files(), *_system_files()]):
         allow(path, access.READ_FILE | access.READ_DIR if path.is_dir() else access.READ_FILE)
     allow(STANDARD_LIBRARY, access.READ_DIR)
     read_write = access.READ_FILE | access.WRITE_FILE | access.TRUNCATE

@@ -5,6 +5,7 @@ It never sees a check, an answer or the course's seed, so no fork has one in its
 
 import gc
 import os
+import shutil
 import signal
 import socket
 import traceback
@@ -20,10 +21,11 @@ from autograder.student.runner import serve
 def main() -> None:
     """Fork for each pair of pipes that arrives on standard input, one runner at a time."""
     control, scratch = socket.socket(fileno=0), Path.cwd()
+    assert scratch.name == "npb-scratch", "the folder around it is deleted at the end"
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the grader decides when to stop
-    confinement = Confinement(scratch)
-    gc.freeze()
     try:
+        confinement = Confinement(scratch)
+        gc.freeze()
         while pipes := socket.recv_fds(control, 1, 2)[1]:
             pid = os.fork()
             if pid == 0:
@@ -41,13 +43,16 @@ def main() -> None:
     except ConnectionError:
         pass
     finally:
-        scratch.rmdir()
+        shutil.rmtree(scratch.parent)
 
 
 def _run(confinement: Confinement, requests: int, replies: int) -> None:
     try:
-        confinement.impose()
-        serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))  # replaces descriptors 0 to 2
+        with Path(os.devnull).open("r+b") as nowhere:
+            confinement.impose()
+            for descriptor in (0, 1, 2):
+                os.dup2(nowhere.fileno(), descriptor)
+        serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     except BaseException:
         traceback.print_exc()
     finally:
