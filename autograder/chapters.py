@@ -48,6 +48,11 @@ def checks_package(chapter: str) -> str:
     return "autograder.checks." + chapter.partition("-")[2].replace("-", "_")
 
 
+def function_names(chapter: str) -> set[str]:
+    """Return the functions that a chapter's notebook defines: its answers and given helpers."""
+    return set(re.findall(r"^def (\w+)", notebook_text(chapter), re.MULTILINE))
+
+
 def exercises(chapter: str) -> "dict[str, Exercise]":
     """Return a chapter's checks, by the name of the function that each is for."""
     module = importlib.import_module(checks_package(chapter))

@@ -71,7 +71,7 @@ def check(notebook: Path) -> None:
     The notebook's code runs unconfined, as it does in JupyterLab. For other people's
     notebooks, use npb grade.
     """
-    from autograder.engine.grading import Job, grade
+    from autograder.engine.grading import Job, results
     from autograder.engine.reading import MAX_FILE_BYTES, parse_notebook, recognise
     from autograder.engine.remote import Limits
     from autograder.rendering import exercise_text
@@ -79,10 +79,12 @@ def check(notebook: Path) -> None:
     with notebook.open("rb") as file:
         cells = parse_notebook(file.read(MAX_FILE_BYTES + 1))
     chapter = recognise(cells, hint=notebook.name)
-    results = grade(Job(chapter, cells, secrets.token_hex(), Limits(sandbox=False)))
-    for result in results:
+    limits = Limits(sandbox=False)
+    click.echo(f"Checking {chapter}. An exercise may take up to {limits.cpu_seconds:g} s.\n")
+    score = most = 0
+    for result in results(Job(chapter, cells, secrets.token_hex(), limits)):
         click.echo(exercise_text(result) + "\n")
-    score, most = sum(r.score for r in results), sum(r.max_score for r in results)
+        score, most = score + result.score, most + result.max_score
     click.secho(f"{chapter}: {score} of {most} points", bold=True)
 
 

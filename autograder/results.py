@@ -1,9 +1,10 @@
 """What checking finds. All of it is plain data, which the course folder keeps as JSON."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from autograder.student.calling import NOT_DONE
+from autograder.student.explaining import NOT_DONE, TOO_BIG, TOO_SLOW
 
 
 @dataclass
@@ -50,6 +51,21 @@ class ExerciseResult:
         return sum(criterion.points for criterion in self.criteria)
 
     @property
+    def lost(self) -> int:
+        """The points not earned."""
+        return self.max_score - self.score
+
+    @property
+    def messages(self) -> list[str]:
+        """What was said of each criterion that failed."""
+        return [criterion.failure.message for criterion in self.criteria if criterion.failure]
+
+    @property
+    def ran_away(self) -> bool:
+        """Whether the answer had to be stopped."""
+        return any(message.startswith((TOO_SLOW, TOO_BIG)) for message in self.messages)
+
+    @property
     def common_message(self) -> str:
         """The one reason for which every criterion failed, if there is one, such as a blank."""
         failures = [criterion.failure for criterion in self.criteria]
@@ -61,6 +77,11 @@ class ExerciseResult:
         """Whether the exercise was not attempted."""
         return self.common_message == NOT_DONE
 
+    def fail_all(self, message: str) -> None:
+        """Give one reason for failing every criterion."""
+        for criterion in self.criteria:
+            criterion.failure = Failure(message)
+
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> "ExerciseResult":
         """Undo ``dataclasses.asdict``."""
@@ -69,3 +90,16 @@ class ExerciseResult:
             for c in data["criteria"]
         ]
         return cls(data["name"], criteria, data["notes"], data.get("held", ""))
+
+
+def time_limit(cpu_seconds: float, called: Iterable[ExerciseResult]) -> float:
+    """Return how long to wait for code that calls these answers: not long, if one ran away."""
+    return cpu_seconds / 10 if any(result.ran_away for result in called) else cpu_seconds
+
+
+def calls_wrong(names: Iterable[str]) -> str:
+    """Return the note on an answer that calls wrong ones, where no model answer is at hand."""
+    return (
+        f"This calls {' and '.join(names)}, which lost points, so mend that first. Grading will "
+        "try it again with that corrected, so your score there may be higher."
+    )

@@ -5,7 +5,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from autograder.engine.program import GIVEN, Program
+from autograder.engine.program import Program
 from autograder.engine.reading import SubmittedCell
 from autograder.notebooks import blank_notebook, cells
 from autograder.rendering import exercise_html
@@ -28,12 +28,9 @@ def repaired(chapter: str, submitted: Sequence[SubmittedCell]) -> dict[str, Any]
     familiar = {cell["source"].strip() for cell in notebook["cells"]} | {""}
     left = {i: c.source for i, c in enumerate(submitted) if c.source.strip() not in familiar}
     for cell, (role, _, name) in zip(notebook["cells"], template, strict=True):
-        if role == "answer":
-            definitions = program.definitions(name)
-            index = definitions[-1].cell if definitions else GIVEN
-            if index != GIVEN:
-                cell["source"] = submitted[index].source
-                left.pop(index, None)
+        if role == "answer" and (index := program.answer_cell(name)) is not None:
+            cell["source"] = submitted[index].source
+            left.pop(index, None)
     for index, source in left.items():
         notebook["cells"].append(
             {

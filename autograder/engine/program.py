@@ -1,25 +1,24 @@
-"""Choosing the statements of a notebook that an answer needs.
-
-Only those are run. So it does not matter which cells they are in, what became of the other cells,
-or what a scratch cell would do. docs/grading.md states the rules.
-"""
+"""A submission's statements, and which of them an answer depends on."""
 
 import builtins
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 from autograder.engine.reading import SubmittedCell
 from autograder.engine.statements import Statement, statements
 from autograder.notebooks import Cell
+from autograder.student.explaining import misspelling
 
 _FENCED = re.compile(r"^```\w*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _LOOKS_LIKE_CODE = re.compile(r"^\s*(def|class|import|from) |^\w+ = ", re.MULTILINE)
+_DEFINING = ("import", "def", "alias")
 GIVEN = -1
 
 
-class Placed(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Placed:
     """A statement, and where it stands."""
 
     statement: Statement
@@ -33,65 +32,69 @@ class Program:
 
     def __init__(self, submitted: Sequence[SubmittedCell], template: Sequence[Cell]) -> None:
         self._answers = {cell.exercise for cell in template if cell.exercise}
-        self._placed = _place(submitted, template)
-        self._last_function = {
-            placed.cell: index
-            for index, placed in enumerate(self._placed)
-            if placed.statement.kind == "def"
-        }
-        candidates = defaultdict(list)
-        for index, placed in enumerate(self._placed):
+        self.placed = list(_place(submitted, template))
+        self._binders = defaultdict(list)
+        for placed in self.placed:
             for name in placed.statement.binds:
-                candidates[name].append(index)
-        self._binders = {name: self._choose(name, found) for name, found in candidates.items()}
+                self._binders[name].append(placed)
+        self._definitions = {name: _meant(name, found) for name, found in self._binders.items()}
         self._changers = defaultdict(list)
-        for index, placed in enumerate(self._placed):
+        for placed in self.placed:
             for name in self._changed_by(placed):
-                self._changers[name].append(index)
+                self._changers[name].append(placed)
+        #: Every statement that some answer could depend on, whichever way the notebook is read.
+        self.relevant = self._behind(self._answers, self._binders)
 
     def definitions(self, name: str) -> list[Placed]:
-        """Return the statements that count as defining ``name``. The last one prevails."""
-        return [self._placed[index] for index in self._binders.get(name, [])]
+        """Return the statements that define ``name``, scratch aside. The last one prevails."""
+        return self._definitions.get(name, [])
 
-    def needed(self, name: str, without: Collection[str] = ()) -> list[Statement]:
-        """Return what must run for ``name`` to work, if the names ``without`` are supplied."""
-        wanted, seen, chosen = [name, "*"], {name, *without}, set()
+    def answer_cell(self, name: str) -> int | None:
+        """Return the cell that holds the student's answer, even under a misspelt name."""
+        found = self.definitions(self.misspelt(name) or name)
+        return found[-1].cell if found else None
+
+    def misspelt(self, name: str) -> str:
+        """If the answer ``name`` is not written, return the function that seems meant for it."""
+        if any(placed.statement.kind != "stub" for placed in self.definitions(name)):
+            return ""
+        last = {other: found[-1] for other, found in self._definitions.items() if found}
+        own = [n for n, p in last.items() if p.statement.kind == "def" and n not in self._answers]
+        given = {
+            n for placed in self.placed if placed.cell == GIVEN for n in placed.statement.binds
+        }
+        return misspelling(name, set(own) - given)
+
+    def needed(self, name: str, without: Collection[str] = ()) -> list[Placed]:
+        """Return what defines ``name`` and all that it uses, if the names ``without`` are given."""
+        chosen = self._behind([name], self._definitions, without)
+        return [placed for placed in self.placed if placed in chosen]
+
+    def names_behind(self, name: str, without: Collection[str] = ()) -> set[str]:
+        """Return every name that ``name`` could use, directly or not, and itself."""
+        reads = (placed.statement.reads for placed in self._behind([name], self._binders, without))
+        return {name, "*"}.union(*reads) - set(without)
+
+    def _behind(
+        self, names: Collection[str], binders: dict[str, list[Placed]], without: Collection = ()
+    ) -> set[Placed]:
+        wanted, seen, chosen = [*names, "*"], {*names, *without}, set()
         for current in wanted:
-            for index in [*self._binders.get(current, []), *self._changers.get(current, [])]:
-                chosen.add(index)
-                wanted.extend(self._placed[index].statement.reads - seen)
-                seen |= self._placed[index].statement.reads
-        ordered = [self._placed[index].statement for index in sorted(chosen)]
-        return sorted(ordered, key=lambda statement: statement.kind != "import")
-
-    def _choose(self, name: str, indices: list[int]) -> list[int]:
-        """Of all the statements that bind a name, keep those that the student must mean."""
-
-        def having(*kinds: str) -> list[int]:
-            return [index for index in indices if self._placed[index].statement.kind in kinds]
-
-        if not (written := having("import", "def", "alias", "other")):
-            return (having("broken") or indices)[-1:]
-        indices = [index for index in written if self._placed[index].is_code] or written
-        if having("def"):  # a scratch `f = f(3)`, or an import to compare with, spoils no function
-            return having("def", "alias")
-        if having("import") or hasattr(builtins, name):  # nor `sum = 0` or `np = 3` what it hides
-            return sorted({*having("import", "alias"), *filter(self._is_setting, indices)})
-        return indices
-
-    def _is_setting(self, index: int) -> bool:
-        """Say whether a statement stands above a function in its cell, as a setting would."""
-        return index < self._last_function.get(self._placed[index].cell, -1)
+            for placed in [*binders.get(current, []), *self._changers.get(current, [])]:
+                chosen.add(placed)
+                wanted.extend(placed.statement.reads - seen)
+                seen |= placed.statement.reads
+        return chosen
 
     def _changed_by(self, placed: Placed) -> set[str]:
-        """Return the names that a statement may change in place, itself or through its calls."""
+        """Return the variables that a statement may change in place, itself or through calls."""
         if placed.statement.kind != "other" or not placed.is_code:
             return set()
         changed: set[str] = set()
         reached, seen = [placed.statement], set(self._answers)  # a trial call prepares nothing
         for statement in reached:
             changed |= {name for name in statement.alters if "import" not in self._kinds(name)}
-            changed |= {name for name in statement.handles if self._is_variable(name)}
+            changed |= {name for name in statement.handles if "other" in self._kinds(name)}
             for name in statement.reads - seen:
                 seen.add(name)
                 reached += [
@@ -101,26 +104,33 @@ class Program:
             return changed & placed.statement.alters
         return changed
 
-    def _is_variable(self, name: str) -> bool:
-        return "other" in self._kinds(name)
-
     def _kinds(self, name: str) -> set[str]:
         return {placed.statement.kind for placed in self.definitions(name)}
 
 
-def _place(submitted: Sequence[SubmittedCell], template: Sequence[Cell]) -> list[Placed]:
-    def provided(role: str) -> list[Statement]:
-        return [s for cell in template if cell.role == role for s in statements(cell.source)]
+def _meant(name: str, binders: list[Placed]) -> list[Placed]:
+    """Set aside what only spoils a name: a stub, or scratch such as ``sum = 0`` or ``f = f(3)``."""
+    written = [placed for placed in binders if placed.statement.kind not in ("stub", "broken")]
+    if not written:
+        return [max(reversed(binders), key=lambda placed: placed.statement.kind == "broken")]
+    written = [placed for placed in written if placed.is_code] or written
+    defining = [placed for placed in written if placed.statement.kind in _DEFINING]
+    is_variable = all(placed.statement.kind == "alias" for placed in defining)
+    return written if is_variable and not hasattr(builtins, name) else defining
 
-    placed = [Placed(statement, GIVEN) for statement in provided("given")]
-    given, demos = set(provided("given")), set(provided("demo"))
+
+def _place(submitted: Sequence[SubmittedCell], template: Sequence[Cell]) -> Iterator[Placed]:
+    for cell in template:
+        if cell.role == "given":
+            yield from (Placed(statement, GIVEN) for statement in statements(cell.source))
     text = {cell.source.strip() for cell in template if cell.role == "text"}
+    own: set[str] = set()
     for index, (is_code, source) in enumerate(submitted):
         if source.strip() in text or not (is_code or _LOOKS_LIKE_CODE.search(source)):
             continue
         for code in [source] if is_code else _FENCED.findall(source) or [source]:
             for statement in statements(code):
-                demo = statement.in_demo and statement in demos and statement.kind != "import"
-                if not demo and (statement not in given or statement.kind == "import"):
-                    placed.append(Placed(statement, index, is_code))
-    return placed
+                if is_code and not statement.in_demo:
+                    own |= statement.binds
+                if not (statement.in_demo and statement.binds & own):  # which check.demo() undoes
+                    yield Placed(statement, index, is_code)

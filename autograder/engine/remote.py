@@ -1,19 +1,28 @@
-"""An answer that lives in another process."""
+"""A notebook that is run in another process, where its answers can be called."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-from autograder.engine.statements import Statement
-from autograder.engine.supervision import ENDED, TOO_SLOW, Stopped, Supervised, supervised
+from autograder.engine.program import Placed
+from autograder.engine.readings import Reading
+from autograder.engine.supervision import ENDED, Stopped, Supervised, supervised
+from autograder.student.explaining import MISSING_NAME, TOO_SLOW, ran_away
 from autograder.toolkit.exercise import CPU_SECONDS
-from autograder.toolkit.trial import Failed
+from autograder.toolkit.trial import Answer, Failed
 
-#: Each top-level statement may take this share of an exercise's time, and is skipped if it
-#: takes more. After this many skipped statements, a notebook has had its chance.
-STATEMENT_SHARE = 1 / 6
-MAX_SKIPPED = 12
+#: A statement on which no answer depends may take this share of an exercise's time limit. If it
+#: takes more than the smaller share, it is left out when the notebook has to be run again.
+SCRATCH_SHARE, RERUN_SHARE = 1 / 15, 1 / 100
+#: A reading is given up once this many statements have been stopped, or it has taken this many
+#: times the limit.
+MAX_STOPPED, MAX_RUNNING = 30, 4
+#: The share of the limit by which a call may overrun while it stops itself and names its line.
+GRACE = 1 / 4
+#: Errors that come of being graded, and that the student's kernel would not have met.
+_OURS = re.compile(r"This answer uses |(Permission|FileNotFound|EOF)Error|.*\bUnavailable\b")
 
 
 @dataclass(frozen=True)
@@ -24,76 +33,134 @@ class Limits:
     cpu_seconds: float = CPU_SECONDS
 
 
-@dataclass
-class RemoteAnswer(ExitStack):
-    """Calls the function ``name`` in a runner, which is started again if a call kills it."""
+#: Model answers to use instead of the student's, each with the statements that it needs.
+Borrowed = Mapping[str, Sequence[Placed]]
 
-    name: str
-    statements: Sequence[Statement]
-    limits: Limits
-    #: Statements that have killed a runner, and how. One notebook's answers share this.
-    fatal: dict[Statement, str]
-    #: Model answers to use instead of the student's, each with the statements that it needs.
-    borrowed: Mapping[str, Sequence[Statement]] = field(default_factory=dict)
 
-    def __post_init__(self) -> None:
+class Session(ExitStack):
+    """Runs the readings of one notebook. A reading that continues the last shares its process."""
+
+    def __init__(self, limits: Limits, relevant: Collection[Placed]) -> None:
         super().__init__()
+        self._limits, self._relevant = limits, relevant
         self._runner: Supervised | None = None
-        self._spent = 0.0
-        self._given_up = ""
+        self._reading = Reading([], "")
+        self._borrowed: Borrowed = {}
+        #: Statements that are not run again, and why.
+        self._slow: dict[Placed, str] = {}
+        #: The statements that this process has tried, each with its error or with "".
+        self.outcomes: dict[Placed, str] = {}
+        #: For each name that a failed statement would have defined, the error.
+        self._causes: dict[str, str] = {}
+        #: The cells that an error has cut short, and the error.
+        self._ended_cells: dict[int, str] = {}
 
-    def __call__(self, cases: list[tuple], repeats: int, seed: int) -> list[list[bytes] | str]:
-        """Return each case's packed results, or what went wrong with it."""
-        if self._given_up:
-            raise Failed(self._given_up)
-        try:
-            while self._runner is None:
-                self._start()
-            outcomes = self._request("call", self.name, cases, repeats, seed)
-            if not _well_formed(outcomes, len(cases), repeats):
-                raise Stopped(ENDED)
-        except Stopped as stopped:
-            self._spent += self._runner.used if self._runner else 0
+    def answer(self, name: str, reading: Reading, borrowed: Borrowed, cpu_seconds: float) -> Answer:
+        """Return the function ``name``, as it stands after a reading, for one exercise's check."""
+        spent, given_up = 0.0, ""
+
+        def call(cases: list[tuple], repeats: int, seed: int) -> list[list[bytes] | str]:
+            nonlocal spent, given_up
+            if given_up:
+                raise Failed(given_up)
+            try:
+                runner, left = self._load(reading, borrowed), cpu_seconds - spent
+                before, most = runner.used, left + GRACE * self._limits.cpu_seconds
+                try:
+                    outcomes = runner.request(most, "call", name, cases, repeats, seed, left)
+                finally:
+                    spent += runner.used - before
+                if not _well_formed(outcomes, len(cases), repeats):
+                    raise Stopped(ENDED)
+            except Stopped as stopped:
+                if str(stopped) != ENDED or not self._runner:  # a crash may concern one input
+                    given_up = str(stopped)
+                self._stop()
+                raise Failed(str(stopped)) from stopped
+            given_up = ran_away(outcomes, cpu_seconds - spent)
+            return [self._with_cause(o) if isinstance(o, str) else o for o in outcomes]
+
+        return call
+
+    def _with_cause(self, error: str) -> str:
+        if (missing := MISSING_NAME.match(error)) and missing[1] in self._causes:
+            return f"{error}\n{missing[1]} could not be defined. {self._causes[missing[1]]}"
+        return error
+
+    def _load(self, reading: Reading, borrowed: Borrowed) -> Supervised:
+        """Bring a runner to the end of a reading, without the statements that would kill it."""
+        done = self._reading.steps
+        continues = reading.after_error == self._reading.after_error and borrowed == self._borrowed
+        if not (continues and reading.steps[: len(done)] == done):
             self._stop()
-            if str(stopped) != ENDED:  # a crash may concern one input, but a limit is used up
-                self._given_up = str(stopped)
-            raise Failed(str(stopped)) from stopped
-        return outcomes
+        fatal: dict[Placed, str] = {}
+        while len(fatal) <= MAX_STOPPED:
+            runner = self._runner or self._start(borrowed)
+            if self._run_all(reading, fatal):
+                self._reading = reading
+                return runner
+        raise Stopped(TOO_SLOW)
 
-    def _request(self, method: str, *arguments: Any, share: float = 1) -> Any:
-        assert self._runner
-        left = self.limits.cpu_seconds - self._spent - self._runner.used
-        return self._runner.request(min(left, share * self.limits.cpu_seconds), method, *arguments)
+    def _start(self, borrowed: Borrowed) -> Supervised:
+        runner = self._runner = self.enter_context(supervised(self._limits.sandbox))
+        self._reading, self._borrowed = Reading([], ""), borrowed
+        self.outcomes, self._causes, self._ended_cells = {}, {}, {}
+        for name, needed in borrowed.items():
+            for placed in needed:
+                runner.request(self._limits.cpu_seconds, "run", "model", placed.statement.source)
+            runner.request(self._limits.cpu_seconds, "borrow", name)
+        return runner
 
     def _stop(self) -> None:
         self.close()
         self._runner = None
 
-    def _start(self) -> None:
-        """Load the statements. If one kills the runner, note it and leave no runner."""
-        self._runner = self.enter_context(supervised(self.limits.sandbox))
-        for name, needed in self.borrowed.items():
-            for statement in needed:
-                self._request("run", "model", statement.source)
-            self._request("borrow", name)
-        errors = {s: s.error or self.fatal.get(s) for s in self.statements}
-        waiting = [statement for statement in self.statements if not errors[statement]]
-        while waiting:  # cells may be out of order, so what lacks a name is tried again
-            for statement in waiting:
+    def _run_all(self, reading: Reading, fatal: dict[Placed, str]) -> bool:
+        """Run what is left of a reading. If a statement kills the runner, add it to ``fatal``."""
+        assert self._runner
+        waiting, started = reading.steps[len(self._reading.steps) :], self._runner.used
+        while waiting:
+            for placed in waiting:
+                if cause := self._ended_cells.get(placed.cell):
+                    self._causes.update(dict.fromkeys(placed.statement.binds, cause))
+                    continue
+                if self._runner.used - started > MAX_RUNNING * self._limits.cpu_seconds:
+                    raise Stopped(TOO_SLOW)
+                skipped = self._slow.get(placed) or fatal.get(placed)
                 try:
-                    reply = self._request("run", "student", statement.source, share=STATEMENT_SHARE)
+                    error = skipped or self._run(placed)
                 except Stopped as stopped:
-                    if len(self.fatal) >= MAX_SKIPPED:
-                        raise Stopped(TOO_SLOW) from stopped
-                    self.fatal[statement] = str(stopped)
+                    fatal[placed] = str(stopped)
+                    if str(stopped) != ENDED:
+                        self._slow[placed] = str(stopped)
                     self._stop()
-                    return
-                errors[statement] = reply and str(reply)[:1000]
-            unready = [s for s in waiting if (errors[s] or "").startswith("NameError")]
-            waiting = unready if len(unready) < len(waiting) else []
-        for statement, error in errors.items():
-            for name in statement.binds if error else ():
-                self._request("explain", name, f"{name} could not be defined. {error}")
+                    return False
+                self._note(placed, error, reading.after_error == "next cell" and not skipped)
+            lacking = [p for p in waiting if MISSING_NAME.match(self.outcomes.get(p, ""))]
+            again = reading.after_error == "retry" and len(lacking) < len(waiting)
+            waiting = lacking if again else []
+        return True
+
+    def _run(self, placed: Placed) -> str:
+        assert self._runner
+        limit, before = self._limits.cpu_seconds, self._runner.used
+        is_scratch = placed.statement.kind == "other" and placed not in self._relevant
+        hung = sum(slow in self._relevant for slow in self._slow)
+        share = SCRATCH_SHARE if is_scratch else 1 / (1 + hung)
+        error = self._runner.request(share * limit, "run", "student", placed.statement.source)
+        if is_scratch and self._runner.used - before > RERUN_SHARE * limit:
+            self._slow[placed] = TOO_SLOW
+        return str(error or "")[:1000]
+
+    def _note(self, placed: Placed, error: str, ends_cell: bool) -> None:
+        self.outcomes[placed] = error
+        if not error:
+            return
+        missing = MISSING_NAME.match(error)
+        cause = self._causes.get(missing[1], error) if missing else error
+        self._causes.update(dict.fromkeys(placed.statement.binds, cause))
+        if ends_cell and not _OURS.match(cause) and cause != TOO_SLOW:
+            self._ended_cells[placed.cell] = cause
 
 
 def _well_formed(outcomes: Any, n_cases: int, repeats: int) -> bool:

@@ -10,6 +10,7 @@ import msgpack
 import psutil
 
 from autograder.engine.launchers import Launched, launch
+from autograder.student.explaining import TOO_SLOW
 from autograder.student.wire import pack_request, read_frame, write_frame
 
 MAX_THREADS = 64
@@ -20,7 +21,6 @@ MAX_SCRATCH_BYTES = 64 * 2**20
 WALL_FACTOR = 100
 _POLL_SECONDS = 0.05
 ENDED = "The code ended the whole Python process, for example with os._exit or by a crash."
-TOO_SLOW = "The code ran out of time. Look for a loop that never ends, or for needless work."
 
 
 class Stopped(Exception):
@@ -37,13 +37,15 @@ class Supervised:
         self.used = 0.0
         #: While a request is out: the CPU time, and the wall time, at which to stop it.
         self._deadline: tuple[float, float] | None = None
-        self._asleep = 0.0
+        #: For how much longer it may sleep during this request.
+        self._may_sleep = 0.0
         self._verdict = ""
 
     def request(self, cpu_seconds: float, method: str, *arguments: Any) -> Any:
         """Call a method of the runner, which may use ``cpu_seconds`` more, or raise ``Stopped``."""
         message = pack_request([method, *arguments])
         limit = self.used + cpu_seconds
+        self._may_sleep = max(cpu_seconds, 2)
         self._deadline = limit, time.monotonic() + WALL_FACTOR * max(limit, 1)
         try:
             write_frame(self._launched.requests, message)
@@ -53,6 +55,8 @@ class Supervised:
         finally:
             self._deadline = None
             self.used = max(self.used, self._cpu_time() - self._baseline)
+        with suppress(psutil.Error, FileNotFoundError):  # now, so as not to blame the next request
+            self._verdict = self._verdict or self._offence()
         if self._verdict or self.used > limit:
             raise Stopped(self._verdict or TOO_SLOW)
         return reply
@@ -82,8 +86,8 @@ class Supervised:
             return ""
         # A process that is only waiting for its turn on a busy machine counts as running.
         if process.status() in (psutil.STATUS_SLEEPING, psutil.STATUS_ZOMBIE):
-            self._asleep += _POLL_SECONDS
-        if self._asleep > max(deadline[0], 2) or time.monotonic() > deadline[1]:
+            self._may_sleep -= _POLL_SECONDS
+        if self._may_sleep < 0 or time.monotonic() > deadline[1]:
             return "The code ran out of time while it slept or waited for something."
         return TOO_SLOW if self._cpu_time() - self._baseline > deadline[0] else ""
 

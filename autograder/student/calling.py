@@ -2,10 +2,8 @@
 
 import copy
 import functools
-import linecache
 import os
 import random
-import traceback
 import warnings
 from collections.abc import Callable
 from contextlib import redirect_stderr, redirect_stdout
@@ -13,21 +11,39 @@ from typing import Any
 
 import numpy as np
 
+from autograder.student.explaining import describe_error, no_function
 from autograder.student.imports import UnavailableError, only_allowed_modules
+from autograder.student.watchdog import Runaway, Watchdog
 from autograder.student.wire import Code, result_packer
 
-NOT_DONE = "Not done yet."
 MAX_RESULT_BYTES = 32 * 2**20
 _IMMUTABLE = (int, float, str, bool, bytes, type(None))
 
 
 def call_answer(
-    namespace: dict[str, Any], name: str, cases: list[tuple], repeats: int, seed: int
+    namespace: dict[str, Any],
+    name: str,
+    cases: list[tuple],
+    repeats: int,
+    seed: int,
+    cpu_seconds: float,
 ) -> list[list[bytes] | str]:
     """Call ``namespace[name]`` ``repeats`` times on each case.
 
-    Returns, for each case, the encoded results or else a description of what went wrong.
+    Returns, for each case, the encoded results or else a description of what went wrong. If the
+    code runs away or is interrupted, that case and all after it get the same description.
     """
+    if name not in namespace:
+        return [no_function(name)] * len(cases)
+    outcomes: list[list[bytes] | str] = []
+    rngs = np.random.default_rng(seed).spawn(len(cases))
+
+    def call_all() -> None:
+        for case, rng in zip(cases, rngs, strict=True):
+            outcomes.append(
+                _call(namespace, name, case, repeats, rng, MAX_RESULT_BYTES // len(cases))
+            )
+
     with (
         open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere,  # noqa: PTH123
         redirect_stdout(nowhere),
@@ -35,14 +51,13 @@ def call_answer(
         warnings.catch_warnings(action="ignore"),
         np.errstate(all="ignore"),
         only_allowed_modules(namespace),
+        Watchdog() as watchdog,
     ):
-        if name not in namespace:
-            return [f"There is no function called {name}."] * len(cases)
-        rngs = np.random.default_rng(seed).spawn(len(cases))
-        return [
-            _call(namespace, name, case, repeats, rng, MAX_RESULT_BYTES // len(cases))
-            for case, rng in zip(cases, rngs, strict=True)
-        ]
+        try:
+            watchdog.run(call_all, cpu_seconds)
+        except (Runaway, KeyboardInterrupt) as error:
+            outcomes += [describe_error(error, namespace)] * (len(cases) - len(outcomes))
+    return outcomes
 
 
 def seed_global_generators(seed: int) -> None:
@@ -57,7 +72,7 @@ def _call(
     case: tuple,
     repeats: int,
     rng: np.random.Generator,
-    room: int,
+    allowance: int,
 ) -> list[bytes] | str:
     function, pack = namespace[name], result_packer().pack
     arguments = [eval(a.source, {"np": np, "rng": rng}) if isinstance(a, Code) else a for a in case]
@@ -74,8 +89,8 @@ def _call(
                 arguments[position] = make_copy()
             result = pack(function(*arguments))
             results.append(result)
-            room -= len(result)
-            if room < 0:
+            allowance -= len(result)
+            if allowance < 0:
                 return "The answer returned far more data than the exercise asks for."
     except (Exception, SystemExit, UnavailableError) as error:
         return describe_error(error, namespace, name)
@@ -99,23 +114,3 @@ def _copier(value: Any) -> Callable[[], Any]:
         return lambda: {key: make_copy() for key, make_copy in items}
     kind, parts = type(value), [_copier(item) for item in value]
     return lambda: kind([make_copy() for make_copy in parts])
-
-
-def describe_error(error: BaseException, namespace: dict[str, Any], name: str = "") -> str:
-    """Say what an exception was, and on which of the student's own lines it arose."""
-    if isinstance(error, UnavailableError):
-        return str(error)
-    own = [
-        (frame.f_code, number)
-        for frame, number in traceback.walk_tb(error.__traceback__)
-        if frame.f_globals is namespace
-    ]
-    summary = "".join(traceback.format_exception_only(error)).strip()[:400]
-    if not own:
-        return summary
-    code, number = own[-1]
-    if isinstance(error, NotImplementedError):
-        return NOT_DONE if code.co_name == name else f"It calls {code.co_name}, which is not done."
-    line = linecache.getline(code.co_filename, number).strip()[:200]
-    hint = "\nA number became too large. Work with logarithms." * isinstance(error, OverflowError)
-    return f"{summary}\nin {code.co_name}: {line}{hint}"

@@ -12,10 +12,28 @@ from types import ModuleType
 from typing import Any, NoReturn
 
 _ALLOWED = {*sys.stdlib_module_names, "numpy", "scipy"}
+#: The part of ``pylab`` that is not matplotlib's.
+_PYLAB = """
+from numpy import *
+from numpy.fft import *
+from numpy.random import *
+from numpy.linalg import *
+import datetime, numpy as np, numpy.ma as ma
+from builtins import abs, bool, bytes, max, min, pow, round
+"""
+
+
+class UnavailableError(BaseException):
+    """Raised by :class:`Unavailable`. An answer's ``except Exception`` does not hide it."""
 
 
 class Unavailable:
-    """Stands in for something that an answer cannot have, and says why when it is used."""
+    """Stands in for something that an answer cannot have, and says why when it is used.
+
+    Outside a check, calling it does nothing, so that a cell carries on past its plots.
+    """
+
+    in_check = False
 
     def __init__(self, reason: str) -> None:
         self.__reason = reason
@@ -25,51 +43,81 @@ class Unavailable:
             raise AttributeError(name)
         return self
 
-    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
-        """Say why this cannot be used."""
+    def __call__(self, *args: Any, **kwargs: Any) -> "Unavailable":
+        """Say why this cannot be used, if an answer is being checked."""
+        return self.__refuse() if Unavailable.in_check else self
+
+    def __refuse(self, *_: Any) -> NoReturn:
         raise UnavailableError(self.__reason)
 
-    # Arithmetic, indexing and the like complain just as a call does.
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __call__
-    __truediv__ = __rtruediv__ = __getitem__ = __iter__ = __len__ = __float__ = __call__
+    __truediv__ = __rtruediv__ = __getitem__ = __setitem__ = __call__
+    __iter__ = __len__ = __float__ = __index__ = __refuse
 
 
-class UnavailableError(BaseException):
-    """Raised by :class:`Unavailable`. An answer's ``except Exception`` does not hide it."""
-
-
-def _is_forbidden(module: str) -> bool:
+def is_forbidden(module: str) -> bool:
+    """Say whether an answer may not use a module."""
     return module.partition(".")[0] not in _ALLOWED
 
 
-def _stand_in(module: str) -> Unavailable:
+def stand_in(module: str) -> Unavailable:
+    """Return what takes the place of a forbidden module, or of something made with it."""
     package = module.partition(".")[0]
-    return Unavailable(
+    unavailable = Unavailable(
         f"This answer uses {package}. An answer may use only the standard library, NumPy and SciPy."
     )
+    if module in ("pylab", "matplotlib.pylab"):
+        exec(_PYLAB, vars(unavailable))
+    return unavailable
 
 
 @contextmanager
-def only_allowed_modules(namespace: dict[str, Any]) -> Iterator[None]:
-    """Within the block, code in ``namespace`` finds stand-ins where other packages would be."""
+def guarded_imports(namespace: dict[str, Any], absent: bool = False) -> Iterator[None]:
+    """Within the block, ``namespace`` imports other packages as stand-ins, or finds them absent."""
     real_import = builtins.__import__
 
     def guarded_import(name: str, globals: Any = None, *args: Any, **kwargs: Any) -> Any:
-        if globals is namespace and _is_forbidden(name):
-            return _stand_in(name)
-        return real_import(name, globals, *args, **kwargs)
+        if globals is not namespace or not is_forbidden(name):
+            return real_import(name, globals, *args, **kwargs)
+        if absent:
+            raise ModuleNotFoundError(f"No module named {name!r}")
+        return stand_in(name)
 
-    hidden, own = {}, namespace.get("__name__")
-    for name, value in list(namespace.items()):
-        for module in _origins(value):
-            if module != own and not module.startswith("IPython") and _is_forbidden(module):
-                hidden[name], namespace[name] = value, _stand_in(module)
     builtins.__import__ = guarded_import  # type: ignore[assignment]
     try:
         yield
     finally:
         builtins.__import__ = real_import
-        namespace.update(hidden)
+
+
+@contextmanager
+def replaced(namespace: dict[str, Any], values: dict[str, Any]) -> Iterator[None]:
+    """Within the block, some of the names in ``namespace`` have other values."""
+    usual = {name: namespace[name] for name in values if name in namespace}
+    namespace.update(values)
+    try:
+        yield
+    finally:
+        namespace.update(usual)
+
+
+@contextmanager
+def only_allowed_modules(namespace: dict[str, Any]) -> Iterator[None]:
+    """Within the block, code in ``namespace`` fails if it uses another package."""
+    hidden = {
+        name: stand_in(module)
+        for name, value in namespace.items()
+        for module in _origins(value)
+        if module != namespace.get("__name__")
+        and not module.startswith("IPython")
+        and is_forbidden(module)
+    }
+    with replaced(namespace, hidden), guarded_imports(namespace):
+        Unavailable.in_check = True
+        try:
+            yield
+        finally:
+            Unavailable.in_check = False
 
 
 def _origins(value: Any) -> list[str]:

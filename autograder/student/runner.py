@@ -1,20 +1,21 @@
 """The process that holds a student's code. It runs statements and calls answers when told to."""
 
-import __future__
-
 import builtins
+import codeop
 import linecache
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import IO, Any
-from unittest import mock
 
 import msgpack
 import scipy  # noqa: F401  (found before the search path is cut)
 
-from autograder.student.calling import call_answer, describe_error, seed_global_generators
-from autograder.student.imports import Unavailable, UnavailableError, only_allowed_modules
+from autograder.student.calling import call_answer, seed_global_generators
+from autograder.student.explaining import describe_error
+from autograder.student.imports import guarded_imports
 from autograder.student.wire import read_frame, unpack_request, write_frame
 
 STANDARD_LIBRARY = Path(os.__file__).parent
@@ -24,9 +25,11 @@ class Runner:
     """Each public method is a request that the grader can make."""
 
     def __init__(self) -> None:
-        self._scopes: dict[str, dict[str, Any]] = {
-            scope: {"__name__": "__main__"} for scope in ("student", "model")
-        }
+        # As in a kernel, the notebook is the main module, where dataclasses and pickle find it.
+        self._ours, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        self._scopes = {"student": vars(sys.modules["__main__"]), "model": {"__name__": "__main__"}}
+        self._compile = codeop.Compile()  # remembers what is imported from __future__
+        self._borrowed: dict[str, Any] = {}
         self._count = 0
 
     def run(self, scope: str, source: str) -> str | None:
@@ -35,23 +38,36 @@ class Runner:
         name, namespace = f"statement {self._count}", self._scopes[scope]
         linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
         try:
-            with only_allowed_modules(namespace):
-                exec(compile(source, name, "exec", __future__.annotations.compiler_flag), namespace)
-        except (Exception, SystemExit, UnavailableError) as error:
+            code = self._compile(f"{source}\n", name, "exec")
+            with guarded_imports(namespace):
+                exec(code, namespace)
+            if source.startswith("try") and "import " in source:  # let a fallback have its turn
+                with guarded_imports(namespace, absent=True), suppress(BaseException):
+                    exec(code, namespace)
+        except BaseException as error:
             return describe_error(error, namespace)
+        finally:
+            self._scopes["student"].update(self._borrowed)
         return None
 
     def borrow(self, name: str) -> None:
-        """Put the model answer in the place of the student's."""
-        self._scopes["student"][name] = self._scopes["model"][name]
+        """Keep the model answer in the place of the student's."""
+        self._borrowed[name] = self._scopes["student"][name] = self._scopes["model"][name]
 
-    def explain(self, name: str, reason: str) -> None:
-        """If ``name`` is undefined, make any use of it fail with ``reason``."""
-        self._scopes["student"].setdefault(name, Unavailable(reason))
+    def call(self, name: str, *arguments: Any) -> list:
+        """Call an answer, with the further arguments of ``call_answer``."""
+        return call_answer(self._scopes["student"], name, *arguments)
 
-    def call(self, name: str, cases: list[tuple], repeats: int, seed: int) -> list:
-        """Call an answer."""
-        return call_answer(self._scopes["student"], name, cases, repeats, seed)
+
+class _Shell:
+    """What ``get_ipython()`` returns, so that a stray magic does no harm, even in an answer."""
+
+    def __getattr__(self, _: str) -> Any:
+        return _nothing
+
+
+def _nothing(*args: Any, **kwargs: Any) -> None:
+    return None
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
@@ -61,8 +77,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             os.dup2(nowhere.fileno(), descriptor)
     sys.path = [entry for entry in sys.path if _is_standard(Path(entry))]
     sys.setrecursionlimit(3000)
-    # What IPython provides, so that a stray magic or display() inside an answer does no harm.
-    vars(builtins).update(display=lambda *args, **kwargs: None, get_ipython=mock.Mock)
+    vars(builtins).update(display=_nothing, get_ipython=_Shell)
     seed_global_generators(0)
     runner, reply = Runner(), None
     while True:

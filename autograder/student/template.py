@@ -1,4 +1,4 @@
-"""A clean process, with NumPy and SciPy loaded, that forks a confined runner for each exercise.
+"""A clean process, with NumPy and SciPy loaded, that forks each confined runner.
 
 It never sees a check, an answer or the course's seed, so no fork has one in its memory.
 """

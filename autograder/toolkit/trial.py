@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograder.results import Failure
-from autograder.student.calling import NOT_DONE
+from autograder.student.explaining import NOT_DONE
 from autograder.student.wire import pack_request, unpack_result
 
 #: Calls the answer, wherever it runs: ``(cases, repeats, seed)``, as for ``call_answer``.
@@ -82,15 +82,20 @@ class Trial:
             ) from error
 
     def call(self, case: tuple) -> str:
-        """Write out a call so that a student can paste it into a cell, or else outline it."""
-        arguments = ", ".join(map(_ARGUMENTS.repr, case))
-        if "..." in arguments and len(arguments) > 500:  # it is already too long to write whole
-            arguments = ", ".join(map(_Brief(4).repr, case))
-        return f"{self.name}({arguments})"
+        """Write out the call of the answer on a case."""
+        return written_call(self.name, case)
 
     def show(self, result: Any) -> str:
         """Write out a result as the exercise's statement would, shortened if it is long."""
         return _Result(self.brackets).repr(result)[:1500]
+
+
+def written_call(name: str, case: tuple) -> str:
+    """Write out a call so that a student can paste it into a cell, or else outline it."""
+    arguments = ", ".join(map(_ARGUMENTS.repr, case))
+    if "..." in arguments and len(arguments) > 500:  # it is already too long to write whole
+        arguments = ", ".join(map(_Brief(4).repr, case))
+    return f"{name}({arguments})"
 
 
 class _Brief(reprlib.Repr):

@@ -111,12 +111,13 @@ def test_helpers_in_cells_of_the_students_own(cells):
     assert result.score == result.max_score, exercise_text(result)
 
 
-def test_the_last_definition_counts_and_feedback_says_so():
+@pytest.mark.parametrize(("at", "which"), [(0, "last definition"), (None, "its check sees")])
+def test_of_two_definitions_the_checked_or_the_last_counts_and_feedback_says_so(at, which):
     wrong = f"def {LEAF}(*arguments): return []"
-    result = Notebook().add(wrong, at=0).grade()[LEAF]
+    result = Notebook().add(wrong, at=at).grade()[LEAF]
     assert result.score == result.max_score
-    assert "The last definition" in result.notes[0]
-    assert Notebook().add(wrong).score() == WITHOUT_LEAF
+    assert which in result.notes[0]
+    assert Notebook().add(wrong).delete(f"check-{LEAF}").score() == WITHOUT_LEAF
 
 
 def test_a_syntax_error_is_shown_and_costs_one_exercise():

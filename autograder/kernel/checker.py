@@ -1,0 +1,114 @@
+"""Checking one exercise, and showing the result."""
+
+import inspect
+import os
+import secrets
+import time
+from contextlib import AbstractContextManager
+from typing import Any
+
+from autograder.chapters import exercises, find_chapter, function_names
+from autograder.errors import CourseError
+from autograder.kernel import differences
+from autograder.kernel.demonstration import demonstration
+from autograder.kernel.names import functions_of, names_behind
+from autograder.kernel.stopping import Interrupted
+from autograder.rendering import exercise_html, exercise_text
+from autograder.results import ExerciseResult, calls_wrong, time_limit
+from autograder.student.calling import call_answer
+from autograder.student.explaining import INTERRUPTED, misspelling, no_function, ran_away
+from autograder.student.imports import replaced
+from autograder.student.wire import pack_request, unpack_request
+from autograder.toolkit.exercise import CPU_SECONDS
+from autograder.toolkit.trial import Answer, Failed, written_call
+
+
+def local_answer(namespace: dict[str, Any], name: str, cpu_seconds: float = CPU_SECONDS) -> Answer:
+    """Return the function ``namespace[name]`` as a check sees it in grading."""
+    left, given_up = cpu_seconds, ""
+
+    def answer(cases: list[tuple], repeats: int, seed: int) -> list[list[bytes] | str]:
+        nonlocal left, given_up
+        if name not in namespace:
+            raise Failed(f"{no_function(name)} Run the cell that defines it.")
+        if given_up:
+            raise Failed(given_up)
+        started, sent = time.process_time(), unpack_request(pack_request(cases))
+        outcomes = call_answer(namespace, name, sent, repeats, seed, left)
+        left -= time.process_time() - started
+        given_up = ran_away(outcomes, left)
+        for case, outcome in zip(cases, outcomes, strict=True):
+            if isinstance(outcome, str) and outcome.startswith(INTERRUPTED):
+                raise Interrupted(f"{outcome}\nCall: {written_call(name, case)}")
+        return outcomes
+
+    return answer
+
+
+class Report:
+    """A result as a cell displays it."""
+
+    def __init__(self, result: ExerciseResult) -> None:
+        self.result = result
+
+    def __repr__(self) -> str:
+        return exercise_text(self.result)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        # nbgrader reads a test cell's plain-text value as its score.
+        return {"text/html": exercise_html(self.result), "text/plain": str(self.result.score)}
+
+
+class Checker:
+    """The ``check`` of one chapter's notebook."""
+
+    def __init__(self, chapter: str) -> None:
+        self._chapter = find_chapter(chapter)
+        self._exercises = exercises(self._chapter)
+        #: Each exercise's last result, and the functions that it was for.
+        self._latest: dict[str, tuple[ExerciseResult, dict[str, Any]]] = {}
+        #: What demonstrations have left in the notebook's names.
+        self._demonstrated: dict[str, Any] = {}
+
+    def __call__(self, name: Any) -> Report:
+        """Check the function called ``name``, on freshly drawn inputs."""
+        name = getattr(name, "__name__", name)
+        if name not in self._exercises:
+            raise CourseError(f"There is no exercise {name!r}. Try {', '.join(self._exercises)}.")
+        result = self._check(inspect.stack(0)[1].frame.f_globals, name)
+        if result.lost and os.environ.get("NBGRADER_EXECUTION") == "validate":
+            raise AssertionError(exercise_text(result))  # nbgrader's report shows only errors
+        return Report(result)
+
+    def demo(self) -> AbstractContextManager[None]:
+        """Run a demonstration, which changes none of the student's names and never stops a run."""
+        namespace = inspect.stack(0)[1].frame.f_globals
+        known = [result for name in self._exercises if (result := self._known(namespace, name))]
+        limit = time_limit(CPU_SECONDS, known)
+        return demonstration(namespace, list(self._exercises), self._demonstrated, limit)
+
+    def _check(self, namespace: dict[str, Any], name: str) -> ExerciseResult:
+        used, order = names_behind(namespace, name), list(self._exercises)
+        called = [other for other in order[: order.index(name)] if other in used]
+        known = [result for other in called if (result := self._known(namespace, other))]
+        answer = local_answer(namespace, name, time_limit(CPU_SECONDS, known))
+        with replaced(namespace, differences.made_with_other_packages(namespace)):
+            result = self._exercises[name].check(answer, secrets.token_hex())
+        self._latest[name] = result, functions_of(namespace, used)
+        if result.lost:
+            earlier = [self._known(namespace, n) or self._check(namespace, n) for n in called]
+            if culprits := [other.name for other in earlier if other.lost]:
+                result.notes.append(calls_wrong(culprits))
+        if result.blank or name not in namespace:
+            own = functions_of(namespace, set(namespace)).keys() - function_names(self._chapter)
+            if misspelt := misspelling(name, own):
+                result.fail_all(no_function(name, misspelt))
+        result.notes += differences.reasons(namespace, result, used, order)
+        return result
+
+    def _known(self, namespace: dict[str, Any], name: str) -> ExerciseResult | None:
+        """Return an exercise's last result, unless its code has changed since."""
+        result, functions = self._latest.get(name, (None, {}))
+        return (
+            result if functions == functions_of(namespace, names_behind(namespace, name)) else None
+        )
