@@ -46,7 +46,8 @@ def grade(job: Job) -> list[ExerciseResult]:
 
 def results(job: Job) -> Iterator[ExerciseResult]:
     """Yield each exercise's result as soon as it is known."""
-    program, wrong = Program(job.cells, cells(job.chapter)), []
+    program = Program(job.cells, cells(job.chapter))
+    wrong: list[ExerciseResult] = []
     with Session(job.limits, program.relevant) as session:
         for exercise in exercises(job.chapter).values():
             result = _Grading(exercise, job, program, session).result(wrong)

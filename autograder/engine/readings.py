@@ -10,7 +10,7 @@ from autograder.engine.program import GIVEN, Placed, Program
 from autograder.engine.statements import statements
 
 # From Python 3.14, an annotation may name what does not exist.
-_LAZY_ANNOTATIONS = Placed(*statements("from __future__ import annotations"), GIVEN)
+_LAZY_ANNOTATIONS = Placed(statements("from __future__ import annotations")[0], GIVEN)
 
 
 class Reading(NamedTuple):
