@@ -8,7 +8,7 @@ from sacrebleu import BLEU
 
 from book.experiments.harness import run
 from npb_lib.alignment import Decoder, PhraseAligner, PhraseTable, extract_phrases
-from npb_lib.alignment.bitext import Pair
+from npb_lib.alignment.pairs import Pair
 from npb_lib.datasets import load_europarl_20k, load_europarl_gold
 from npb_lib.language_models import KneserNeyLM
 

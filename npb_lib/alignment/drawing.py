@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 
-from npb_lib.alignment.bitext import Pair
 from npb_lib.alignment.links import Block
+from npb_lib.alignment.pairs import Pair
 from npb_lib.plotting import COLORS, GREY
 
 
@@ -23,9 +23,7 @@ def draw_grid(
     """
     (source, target), highlight = pair, set(highlight)
     for block in blocks:
-        a, b, c, d = block
-        top, height = (a + 0.06, b - a - 0.12) if b > a else (-0.3, 0.24)
-        left, width = (c + 0.06, d - c - 0.12) if d > c else (-0.3, 0.24)
+        (top, height), (left, width) = _extent(*block[:2]), _extent(*block[2:])
         color, hatch = (COLORS[1], "//") if block in highlight else (COLORS[0], "")
         box = Rectangle((left, top), width, height, facecolor=(color, 0.3), edgecolor=color)
         box.set(linewidth=1.5, hatch=hatch, zorder=2)
@@ -39,3 +37,8 @@ def draw_grid(
     ax.set(xlim=(-0.35, len(target) + 0.05), ylim=(len(source) + 0.05, -0.35), aspect="equal")
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
     ax.spines[:].set_visible(False)
+
+
+def _extent(start: int, stop: int) -> tuple[float, float]:
+    """Return where one side of a box begins, and its size. An empty side is in the margin."""
+    return (start + 0.06, stop - start - 0.12) if stop > start else (-0.3, 0.24)

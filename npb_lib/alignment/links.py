@@ -1,19 +1,15 @@
-"""Sets of word links: combining two directions, scoring, reading and writing."""
+"""Sets of word links: their blocks, scoring, reading and writing."""
 
 import re
 from collections.abc import Iterable
 from itertools import product
 
-import numpy as np
-
-from npb_lib.compiled import jit
+from npb_lib.alignment.pairs import Phrase, PhrasePair
 
 #: (source position, target position), from 0.
 Links = set[tuple[int, int]]
 #: A phrase pair's place: source start, source stop, target start, target stop.
 Block = tuple[int, int, int, int]
-
-NEIGHBOURS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)])
 
 
 def format_links(links: Links) -> str:
@@ -37,7 +33,13 @@ def parse_links(line: str) -> Links:
 
 def block_links(blocks: Iterable[Block]) -> Links:
     """Link every word of each phrase to every word of its partner."""
-    return {link for a, b, c, d in blocks for link in product(range(a, b), range(c, d))}
+    return {link for block in blocks for link in product(range(*block[:2]), range(*block[2:]))}
+
+
+def phrases_of(block: Block, source: Phrase, target: Phrase) -> PhrasePair:
+    """Return the words that a block covers in two sentences."""
+    source_start, source_stop, target_start, target_stop = block
+    return source[source_start:source_stop], target[target_start:target_stop]
 
 
 def alignment_error_rate(gold: Iterable[Links], predicted: Iterable[Links]) -> float:
@@ -54,39 +56,34 @@ def alignment_error_rate(gold: Iterable[Links], predicted: Iterable[Links]) -> f
     return 1 - 2 * shared / total if total else 0.0
 
 
-@jit
-def grow_diag_final_and(source_choice: np.ndarray, target_choice: np.ndarray) -> np.ndarray:
-    """Combine two one-way alignments into a grid of booleans, with a row for each source word.
+def consistent_blocks(n_source: int, n_target: int, links: Links, max_length: int) -> list[Block]:
+    """Return every block that holds a link, and from whose rows and columns no link escapes.
 
-    Each word has chosen a position on the other side, or -1. Start from the mutual choices. *Grow*
-    by any choice that touches a link, *diag*onals included, if one of its words is still free.
-    *Final*ly add any choice whose source *and* target words are both free.
-
-    >>> grow_diag_final_and(np.array([0, 2]), np.array([0, 0, 1])).astype(int).tolist()
-    [[1, 1, 0], [0, 0, 1]]
+    >>> consistent_blocks(2, 2, {(0, 1), (1, 0)}, max_length=2)
+    [(0, 1, 1, 2), (0, 2, 0, 2), (1, 2, 0, 1)]
     """
-    n_source, n_target = len(source_choice), len(target_choice)
-    grid = np.zeros((n_source, n_target), np.bool_)
-    taken = np.zeros((2, max(n_source, n_target)), np.bool_)
-    for i, j in enumerate(source_choice):
-        if 0 <= j < n_target and target_choice[j] == i:
-            grid[i, j] = taken[0, i] = taken[1, j] = True
-    grown = True
-    while grown:
-        grown = False
-        for row, column in np.ndindex(n_source, n_target):
-            if not grid[row, column]:
+    in_row: list[list[int]] = [[] for _ in range(n_source)]
+    before = [0] * (n_target + 1)  # the number of links to the left of each column
+    for i, j in links:
+        if not (0 <= i < n_source and 0 <= j < n_target):
+            raise ValueError(f"The link {i}-{j} is outside a pair of {n_source} by {n_target}.")
+        in_row[i].append(j)
+        before[j + 1] += 1
+    for j in range(n_target):
+        before[j + 1] += before[j]
+    blocks = []
+    for start in range(n_source):
+        columns: list[int] = []
+        for stop in range(start + 1, min(start + max_length, n_source) + 1):
+            columns += in_row[stop - 1]
+            if not columns:
                 continue
-            for k in range(len(NEIGHBOURS)):
-                i, j = row + NEIGHBOURS[k, 0], column + NEIGHBOURS[k, 1]
-                inside = 0 <= i < n_source and 0 <= j < n_target
-                chosen = inside and (source_choice[i] == j or target_choice[j] == i)
-                if chosen and not (taken[0, i] and taken[1, j]):
-                    grid[i, j] = taken[0, i] = taken[1, j] = grown = True
-    for k in range(n_target + n_source):
-        i, j = (
-            (target_choice[k], k) if k < n_target else (k - n_target, source_choice[k - n_target])
-        )
-        if 0 <= i < n_source and 0 <= j < n_target and not (taken[0, i] or taken[1, j]):
-            grid[i, j] = taken[0, i] = taken[1, j] = True
-    return grid
+            low, high = min(columns), max(columns) + 1
+            for left in range(low, max(0, high - max_length) - 1, -1):
+                if before[high] - before[left] != len(columns):
+                    break
+                for right in range(high, min(left + max_length, n_target) + 1):
+                    if before[right] != before[high]:
+                        break
+                    blocks.append((start, stop, left, right))
+    return blocks

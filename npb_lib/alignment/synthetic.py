@@ -11,9 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from npb_lib._core.validation import Seed, as_rng, check_count
-from npb_lib.alignment.bitext import Pair
-from npb_lib.alignment.lexicon import Phrase
-from npb_lib.alignment.links import Block, Links, block_links
+from npb_lib.alignment.links import Block, Links, block_links, phrases_of
+from npb_lib.alignment.pairs import Pair, Phrase
 
 Entry = tuple[Phrase, Phrase]
 Item = TypeVar("Item")
@@ -74,10 +73,9 @@ class SyntheticCorpus(NamedTuple):
         """Return, for each idiom, the share of its uses that are exactly one of ``phrases``."""
         hits: dict[Entry, list[bool]] = {}
         for (spanish, english), true, found in zip(self.pairs, self.phrases, phrases, strict=True):
-            for a, b, c, d in true:
-                if max(b - a, d - c) > 1:
-                    idiom = tuple(spanish[a:b]), tuple(english[c:d])
-                    hits.setdefault(idiom, []).append((a, b, c, d) in found)
+            for block in true:
+                entry = phrases_of(block, tuple(spanish), tuple(english))
+                hits.setdefault(entry, []).append(block in found)
         return {idiom: float(np.mean(hits[idiom])) for idiom in IDIOMS if idiom in hits}
 
 

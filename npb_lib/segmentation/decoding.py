@@ -11,7 +11,7 @@ from typing import Any
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib.segmentation.text import Symbols, check_utterances
+from npb_lib.segmentation._text import Symbols, check_utterances
 
 #: A word as a tuple of symbols. The empty tuple is the edge of an utterance.
 Word = tuple[Hashable, ...]

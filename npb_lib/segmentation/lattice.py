@@ -1,4 +1,4 @@
-"""Summing over every segmentation of one utterance, and drawing one of them (chapter 10).
+"""Summing over every segmentation of one utterance (chapter 10).
 
 The *forward sum* ``F[t]`` is the total weight of all segmentations of the first ``t`` symbols.
 It underflows in a long utterance, so only ratios of forward sums are ever stored.
@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined, lean
-from npb_lib.sampling import draw_index
-from npb_lib.segmentation.text import Text
+from npb_lib.compiled import inlined
+from npb_lib.segmentation._text import Text
 
 
 class Lattice(NamedTuple):
-    """Room for the forward pass over one utterance.
+    """The buffers of the forward pass over one utterance.
 
     ``ending[t, k]`` is the share of ``F[t]`` whose last word has ``k`` symbols, and
     ``shrink[t]`` is ``F[t - 1] / F[t]``. ``weights`` is a spare row.
@@ -31,8 +30,8 @@ def new_lattice(text: Text) -> Lattice:
     return Lattice(np.zeros((size, text.longest + 1)), np.ones(size), np.zeros(text.longest + 1))
 
 
-@lean
-def filter_forward(lattice: Lattice, end: int) -> None:
+@inlined
+def sum_forward(lattice: Lattice, end: int) -> None:
     """Turn ``ending[end, k]``, given as the weight of that word, into its share of ``F[end]``."""
     shares = lattice.ending[end]
     longest = min(end, len(shares) - 1)
@@ -44,20 +43,3 @@ def filter_forward(lattice: Lattice, end: int) -> None:
     lattice.shrink[end] = 1 / total
     for length in range(1, longest + 1):
         shares[length] *= lattice.shrink[end]
-
-
-@lean
-def sample_backward(lattice: Lattice, lengths: np.ndarray, rng: np.random.Generator) -> None:
-    """Fill the ``lengths`` of an utterance with words drawn from the last to the first."""
-    lengths[:] = 0
-    end = len(lengths)
-    while end > 0:
-        length = draw_index(lattice.ending[end], rng)
-        end -= length
-        lengths[end] = length
-
-
-@inlined
-def tempered(weight: float, power: float) -> float:
-    """Return ``weight ** power``, without the cost of a power once annealing is over."""
-    return weight if power == 1 else weight**power

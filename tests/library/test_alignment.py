@@ -26,9 +26,10 @@ from npb_lib.alignment import (
     parse_links,
     read_parallel,
 )
-from npb_lib.alignment.bitext import MAX_WORDS, encode_pairs
-from npb_lib.alignment.word_models import expect
-from npb_lib.alignment.word_updates import JUMP_PRIOR, empty_tables, first_weights, update
+from npb_lib.alignment.pairs import MAX_WORDS
+from npb_lib.alignment.words._bitext import encode_pairs
+from npb_lib.alignment.words.expectation import expect
+from npb_lib.alignment.words.updates import JUMP_PRIOR, empty_tables, first_weights, update
 from npb_lib.datasets import load_europarl_20k, load_europarl_gold, load_xl_wa
 from npb_lib.language_models import KneserNeyLM
 from npb_lib.testing import assert_never_falls

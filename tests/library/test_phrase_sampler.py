@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from npb_lib.alignment import PhraseAligner, WordAligner
-from npb_lib.alignment.operators import OPERATORS
-from npb_lib.alignment.phrase_sampler import attempt, sweep
-from npb_lib.alignment.phrase_seating import arrive
+from npb_lib.alignment.phrases._seating import seat_piece
+from npb_lib.alignment.phrases.operators import OPERATORS
+from npb_lib.alignment.phrases.sampler import resample_pieces
 from npb_lib.testing import assert_matches_exact, normalise_logs
 
 SETTINGS = {"alpha": 1.5, "gamma": 2.0, "p_null": 0.3, "p_stop": 0.5, "distortion": 0.7}
@@ -104,15 +104,17 @@ def test_the_sampler_matches_the_enumerated_posterior(rng, text, longest, prior)
 
 
 @pytest.mark.parametrize(
-    ("prior", "function", "right", "wrong"),
+    ("prior", "right", "wrong"),
     [
-        ("dp", sweep, "u / (1 - u)", "4 * u / (1 - u)"),
-        ("dp", attempt, "probability(model, seating, fourth) / second_weight", "1"),
-        ("hdp", attempt, "/ probability(model, seating, first)", ""),
+        ("dp", "1 / (1 + np.exp", "1 / (4 + np.exp"),
+        ("dp", "+ log_predictive(model, seating, new_2)", "+ seat_2.log_probability"),
+        ("hdp", "seat_1.log_probability + ", ""),
     ],
 )
-def test_the_posterior_test_catches_a_bug(catches_bug, prior, function, right, wrong):
-    catches_bug(check_posterior, function, right, wrong, text="aa/xx", prior=prior, n_steps=4000)
+def test_the_posterior_test_catches_a_bug(catches_bug, prior, right, wrong):
+    catches_bug(
+        check_posterior, resample_pieces, right, wrong, text="aa/xx", prior=prior, n_steps=4000
+    )
 
 
 def check_tables(rng, n_steps=8000):
@@ -120,7 +122,7 @@ def check_tables(rng, n_steps=8000):
     *_, chain = set_up("a/x a/x", "hdp", rng)
     for pair in 0, 1:
         chain.set_blocks(pair, [(0, 1, 0, 1)])
-    model1 = math.sqrt(np.prod((chain.model.translation[:2] + chain.model.from_null[[0, 2]]) / 2))
+    model1 = math.sqrt(np.prod((chain.model.translation[0] + chain.model.from_null[[0, 2]]) / 2))
     second = 1.5 * model1 / 9  # a new table's weight, but for its two phrases' own seats
     weights = {(1, 1, 1): 1, (2, 1, 1): second, (2, 1, 2): second}
     weights |= {(2, 2, 1): second, (2, 2, 2): second}  # as gamma times the phrase prior is 1
@@ -137,7 +139,7 @@ def test_the_hierarchy_seats_its_customers_exactly(rng):
 
 
 def test_the_seating_test_catches_a_bug(catches_bug):
-    catches_bug(check_tables, arrive, "order.source_base, rng", "0.0, rng")
+    catches_bug(check_tables, seat_piece, "order.source_base, rng", "0.0, rng")
 
 
 def visited(step, wanted):

@@ -23,9 +23,9 @@ from npb_lib.segmentation import (
     score_segmentation,
     unigram_log_joint,
 )
+from npb_lib.segmentation._text import index_substrings
+from npb_lib.segmentation.baselines.penalised import expected_counts
 from npb_lib.segmentation.lattice import new_lattice
-from npb_lib.segmentation.penalised import expected_counts
-from npb_lib.segmentation.text import index_substrings
 from npb_lib.testing import assert_never_falls
 from tests.library.test_segmentation_samplers import cuts_of, random_text, unigram_by_chain_rule
 

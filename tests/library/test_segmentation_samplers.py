@@ -8,16 +8,16 @@ import numpy as np
 import pytest
 
 from npb_lib.restaurant import log_seating_probability
-from npb_lib.segmentation import (
-    BigramSegmenter,
-    UnigramSegmenter,
-    bigram_boundaries,
-    bigram_utterances,
-    seating,
-    unigram,
-)
-from npb_lib.segmentation.chain import draw_thresholds
-from npb_lib.segmentation.text import set_boundary
+from npb_lib.segmentation import BigramSegmenter, UnigramSegmenter
+from npb_lib.segmentation._paths import new_path
+from npb_lib.segmentation._text import word_at
+from npb_lib.segmentation.bigram import _seating
+from npb_lib.segmentation.bigram import boundaries as bigram_boundaries
+from npb_lib.segmentation.bigram import utterances as bigram_utterances
+from npb_lib.segmentation.bigram._bound import odds_bound
+from npb_lib.segmentation.sites import site_at
+from npb_lib.segmentation.unigram import boundaries as unigram_boundaries
+from npb_lib.segmentation.unigram import utterances as unigram_utterances
 from npb_lib.testing import assert_matches_exact, normalise_logs
 
 SAMPLERS = ["boundary", "blocked"]
@@ -117,8 +117,8 @@ def test_bigram_is_exact(rng, sampler, longest, text=TINY, n_steps=30_000):
 @pytest.mark.parametrize(
     ("sampler", "function", "right", "wrong"),
     [
-        ("boundary", unigram.sweep_boundaries, "own + twins +", "own +"),
-        ("blocked", unigram.sweep_utterances, " + correction)", ")"),
+        ("boundary", unigram_boundaries.weight_split, "1 if left.id == right.id else 0", "0"),
+        ("blocked", unigram_utterances.resample_utterance, "proposal.power * log_ratio", "0.0"),
     ],
 )
 def test_unigram_test_catches_a_bug(catches_bug, sampler, function, right, wrong):
@@ -129,8 +129,13 @@ def test_unigram_test_catches_a_bug(catches_bug, sampler, function, right, wrong
 @pytest.mark.parametrize(
     ("sampler", "function", "right", "wrong"),
     [
-        ("boundary", bigram_boundaries.sweep_boundaries, "log_new - log_old", "rise - fall"),
-        ("blocked", bigram_utterances.sweep_utterances, " + correction)", ")"),
+        (
+            "boundary",
+            bigram_boundaries.resample_boundary,
+            "log_q_new - log_q_old",
+            "log_factor(new) - log_factor(old)",
+        ),
+        ("blocked", bigram_utterances.resample_utterance, "proposal.power * log_ratio", "0.0"),
     ],
 )
 def test_bigram_test_catches_a_bug(catches_bug, sampler, function, right, wrong):
@@ -181,20 +186,13 @@ def test_the_bound_is_never_below_the_odds(rng, gamma, alpha, n_utterances):
         chain.sweep(0.3)
         starts = np.flatnonzero(lengths)
         (before, start), stop = starts[starts < cut][-2:], starts[starts > cut][0]
-        bound = bigram_boundaries.odds_bound(text, lengths, state, before, start, cut, stop)
-        other = lengths.copy()
-        set_boundary(other, start, cut, stop, int(not lengths[cut]))
-        old = seating.read_path(chain.rooms[0], text, lengths, state, before, stop)
-        new = seating.read_path(chain.rooms[1], text, other, state, before, stop)
-        log_odds = (
-            -seating.unseat_path(state, old, rng)[0] + seating.seat_path(state, new, 1.0, rng)[0]
-        )
-        seating.undo(state, old, new)
+        site = site_at(text, lengths, start, cut)
+        previous = word_at(text, before, start - before)
+        following = word_at(text, stop, int(lengths[stop]))
+        bound = odds_bound(state, previous, site, following)
+        old, new = new_path(text), new_path(text)
+        bigram_boundaries.write_path(old, previous, site, following, site.split)
+        bigram_boundaries.write_path(new, previous, site, following, not site.split)
+        log_odds = -_seating.unseat_path(state, old, rng) + _seating.seat_path(state, new, 1.0, rng)
+        _seating.restore(state, old, new)
         assert exp(log_odds) <= bound * (1 + 1e-9)
-
-
-def test_thresholds_give_tempered_odds(rng):
-    thresholds = np.zeros(8000)
-    draw_thresholds(thresholds, 0.5, rng)
-    draws = iter(thresholds < 9)
-    assert_matches_exact(lambda: bool(next(draws)), {True: 0.75, False: 0.25}, 8000, burn_in=0)

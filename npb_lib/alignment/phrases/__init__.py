@@ -1,0 +1,1 @@
+"""A Dirichlet process over phrase pairs, and its sampler (chapter 12)."""

@@ -1,0 +1,54 @@
+"""A search step for burn-in: join two phrase pairs everywhere at once.
+
+The first use of a long phrase pair pays its tiny base probability, and only later uses profit. An
+operator changes one use at a time, so it may wait millions of sweeps to make the first. This step
+weighs all the uses together. It only ever climbs, so it is not part of the exact sampler.
+"""
+
+import numpy as np
+
+from npb_lib.alignment.phrases._samples import linked_pairs, pair_keys
+from npb_lib.alignment.phrases.chain import PhraseChain
+from npb_lib.alignment.phrases.operators import NOTHING, Span
+
+#: Two pairs are companions if they meet this often, and in this share of the rarer one's uses.
+MIN_MEETINGS, MIN_SHARE = 3, 0.8
+
+
+def merge_companions(chain: PhraseChain) -> None:
+    """Join each kind of companions everywhere, if that makes the corpus more probable."""
+    spans, ends = chain.spans, chain.model.sentences[:, 1].copy()
+    for meetings in _companions(chain):
+        made, log_odds = [], 0.0
+        for left, right in ((Span(*rows[0]), Span(*rows[1])) for rows in meetings.tolist()):
+            if [tuple(spans[side.start].tolist()) for side in (left, right)] == [left, right]:
+                partners = left[2:] + right[2:]
+                joined = Span(left.start, right.stop, min(partners), max(partners))
+                pair = int(ends.searchsorted(left.start, "right"))
+                log_odds += chain.force(pair, (left, right, joined, NOTHING))
+                made.append((pair, (joined, NOTHING, left, right)))
+        if log_odds < 0:
+            for pair, change in reversed(made):
+                chain.force(pair, change)
+
+
+def _companions(chain: PhraseChain) -> list[np.ndarray]:
+    """Return the two spans at each meeting, for each kind of companions, commonest first."""
+    model, spans = chain.model, linked_pairs(chain.model, chain.spans)
+    _, kinds, uses = np.unique(pair_keys(model, spans), return_inverse=True, return_counts=True)
+    left, right = Span(*spans[:-1].T), Span(*spans[1:].T)
+    crossed = right.partner_stop == left.partner_start
+    touching = (left.stop == right.start) & (crossed | (left.partner_stop == right.partner_start))
+    touching &= ~np.isin(right.start, model.sentences[:, 0])
+    lengths = spans[:, 1::2] - spans[:, ::2]
+    touching &= (lengths[:-1] + lengths[1:]).max(axis=1) <= model.settings.max_phrase_length
+    sites = np.flatnonzero(touching)
+    keys = (kinds[sites] * len(uses) + kinds[sites + 1]) * 2 + crossed[sites]
+    _, firsts, groups, counts = np.unique(keys, True, True, True)
+    rarer = np.minimum(uses[kinds[sites[firsts]]], uses[kinds[sites[firsts] + 1]])
+    chosen = np.flatnonzero(counts >= np.maximum(MIN_MEETINGS, MIN_SHARE * rarer))
+    meetings, ends = sites[np.argsort(groups, kind="stable")], counts.cumsum()
+    return [
+        spans[meetings[ends[group] - counts[group] : ends[group], None] + [0, 1]]
+        for group in chosen[np.argsort(-counts[chosen], kind="stable")]
+    ]

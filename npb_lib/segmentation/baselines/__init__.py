@@ -1,0 +1,1 @@
+"""Simpler segmenters, which take no samples, to compare the two models with (chapter 10)."""

@@ -1,0 +1,1 @@
+"""The unigram model: words drawn independently from a Dirichlet process (chapter 10)."""
