@@ -9,8 +9,8 @@ from nltk import Tree
 from book.experiments.harness import run
 from npb_lib.datasets import load_craft, load_ptb_sample
 from npb_lib.grammars import HDPPCFG, LatentPCFG, TreebankPCFG, bracket_scores
-from npb_lib.grammars.refinement import expected_counts
-from npb_lib.grammars.stories import draw_trees, synthetic_grammar
+from npb_lib.grammars.refinement.training import batches, expected_counts
+from npb_lib.grammars.synthetic import draw_trees, synthetic_grammar
 
 SEED = 0
 
@@ -37,7 +37,7 @@ def evaluate(model: Any, train: list[Tree], test: list[Tree]) -> dict[str, Any]:
 def subsymbols(model: HDPPCFG, tags: list[str]) -> dict[str, Any]:
     """Return how much each label uses its subsymbols, and the commonest words of some tags'."""
     bank, grammar = model.treebank_, model.grammars_[0]
-    counts, _ = expected_counts(bank, grammar)
+    counts, _ = expected_counts(batches(bank), grammar)
     words = {}
     for tag in tags:
         own = np.flatnonzero(bank.rules.parent == bank.labels.index(tag))

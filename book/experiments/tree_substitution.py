@@ -89,7 +89,7 @@ def cost(trees: list[Tree], n_sweeps: int) -> dict[str, Any]:
     """Time a short fit."""
     started = time.process_time()
     model = TreeSubstitutionGrammar(n_sweeps=n_sweeps, n_chains=1, n_samples=1, random_state=SEED)
-    n_nodes = len(model.fit(trees).treebank_.nodes.rule)
+    n_nodes = len(model.fit(trees).treebank_.nodes.edges)
     seconds = round(time.process_time() - started, 2)
     return {"trees": len(trees), "nodes": n_nodes, "n_sweeps": n_sweeps, "seconds": seconds}
 

@@ -3,20 +3,20 @@
 Three marks in a label record what was done, so that :func:`unbinarise` can undo it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from nltk import Tree
 
 from npb_lib._core.validation import check_choice
-from npb_lib.grammars.reading import MAX_DEPTH
 
 #: ``@NP`` is a node that was added, and is a part of an NP.
 ADDED = "@"
 #: ``NP↑S`` is an NP whose parent is an S.
 PARENT = "↑"
-#: ``S›NP`` is an S whose only child is an NP.
+#: ``S›NP`` is an S whose only child is an NP. A treebank merges such nodes to break a cycle.
 CHAIN = "›"
+#: The deepest nesting that is binarised. Real trees are under 50 deep.
+MAX_DEPTH = 200
 
 
 def binarise(tree: Tree, horizontal: int = 0, vertical: int = 1, branching: str = "right") -> Tree:
@@ -50,7 +50,7 @@ def binarise(tree: Tree, horizontal: int = 0, vertical: int = 1, branching: str 
 
 
 def unbinarise(tree: Tree) -> Tree:
-    """Undo :func:`binarise` and :func:`break_unary_cycles`."""
+    """Undo :func:`binarise`, and part any nodes that were merged."""
     pieces: dict[int, list[Tree | str]] = {}
     for node in bottom_up(tree):
         parts = [p for c in node for p in ([c] if isinstance(c, str) else pieces[id(c)])]
@@ -71,46 +71,13 @@ def bottom_up(tree: Tree) -> Iterator[Tree]:
     return reversed(nodes)
 
 
-def break_unary_cycles(trees: Iterable[Tree]) -> None:
-    """Merge, in place, the nodes of the rarest unary rules that let a label rewrite to itself.
-
-    With such a cycle a sentence would have infinitely many trees.
-    """
-    unary = [node for tree in trees for node in bottom_up(tree) if _is_unary(node)]
-    while closing := _closing_rules(Counter((node.label(), node[0].label()) for node in unary)):
-        for node in unary:
-            if _is_unary(node) and (node.label(), node[0].label()) in closing:
-                child = node.pop()
-                node.set_label(node.label() + CHAIN + child.label())
-                node.extend(child)
-                child.clear()
-        unary = [node for node in unary if _is_unary(node)]
-
-
-def _closing_rules(counts: Counter[tuple[str, str]]) -> set[tuple[str, str]]:
-    """Admit rules from the commonest down, and return those that would close a cycle."""
-    below: dict[str, set[str]] = defaultdict(set)
-    closing = set()
-    for (parent, child), _ in counts.most_common():
-        reached = frontier = {child}
-        while frontier := {low for label in frontier for low in below[label]} - reached:
-            reached = reached | frontier
-        if parent in reached:
-            closing.add((parent, child))
-        else:
-            below[parent].add(child)
-    return closing
-
-
-def _is_unary(node: Tree) -> bool:
-    return len(node) == 1 and not isinstance(node[0], str)
-
-
 def _checked_label(node: Tree, depth: int) -> str:
     if not isinstance(node, Tree) or not isinstance(label := node.label(), str):
         raise TypeError(f"The labels and words of a tree must be strings, but found {node!r}.")
     if not node:
         raise ValueError(f"The node {label!r} has no children.")
+    if not all(child for child in node if isinstance(child, str)):
+        raise ValueError(f"A word under {label!r} is the empty string.")
     if label.startswith(ADDED) or PARENT in label or CHAIN in label:
         raise ValueError(f"Rename {label!r}: {ADDED}, {PARENT} and {CHAIN} mark binarised labels.")
     if depth >= MAX_DEPTH:

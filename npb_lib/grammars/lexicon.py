@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from npb_lib.grammars.cky import Readings
+from npb_lib.grammars.chart.structures import Readings
 from npb_lib.grammars.word_classes import BRACKETS, word_class
 
 #: A word is treated as if it had been seen this many more times, tagged as its class is.

@@ -7,7 +7,7 @@ from nltk import Tree
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib.grammars.cky import fill_chart
+from npb_lib.grammars.chart.cky import fill_chart
 from npb_lib.grammars.scoring import bracket_f1
 from npb_lib.grammars.treebank import Treebank, check_sentence, check_trees
 

@@ -2,76 +2,69 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from nltk import Tree
+
+from npb_lib._core.text import read_text
+from npb_lib.grammars._brackets import parse_brackets, protect
+from npb_lib.grammars.binarisation import bottom_up
 
 #: The label given to a root that has none.
 ROOT = "ROOT"
 #: The tag of a trace: a place where the annotators mark something that is not pronounced.
 TRACE = "-NONE-"
-#: The deepest nesting that is read. Real trees are under 50 deep.
-MAX_DEPTH = 200
 
-_TOKEN = re.compile(r"\(\s*[^\s()]*|\)|[^\s()]+")
-_CATEGORY = re.compile(r"-.*|.[^-=]*")
+#: Between trees there may be blank space, and the comments and markup that treebanks have.
+_BETWEEN = re.compile(r"(?:\s+|[*#%;].*|<[^>\n]*>)*")
+_BRACKET = re.compile(r"[()]")
+_NEW_TREE = re.compile(r"\n\(\s*\(")
+_CATEGORY = re.compile(r"-.*|.[^-=]*", re.DOTALL)
 
 
-def read_treebank(path: str | os.PathLike[str]) -> list[Tree]:
+def read_treebank(path: str | os.PathLike[str], *, clean: bool = True) -> list[Tree]:
     """Return the trees of a UTF-8 file, or of every file in a folder in order of name.
 
-    The trees are cleaned as :func:`read_trees` describes.
+    They are read as :func:`read_trees` describes.
     """
     path = Path(path)
     if path.is_dir():
         files = sorted(entry for entry in path.iterdir() if not entry.name.startswith("."))
-        return [tree for file in files for tree in read_treebank(file)]
-    try:
-        return read_trees(path.read_text(encoding="utf-8-sig"), source=str(path))
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not UTF-8 text: {error}") from error
+        return [tree for file in files for tree in read_treebank(file, clean=clean)]
+    return read_trees(read_text(path), source=str(path), clean=clean)
 
 
-def read_trees(text: str, source: str = "the text") -> list[Tree]:
-    """Return the bracketed trees in ``text``, which may each run over many lines.
+def read_trees(text: str, source: str = "the text", *, clean: bool = True) -> list[Tree]:
+    """Return the bracketed trees in some text.
 
-    Function tags and indices are cut from labels, traces are dropped along with any node that
-    they leave empty, and an unlabelled root is called ``ROOT``. An error names ``source`` and
-    the line.
+    Parameters
+    ----------
+    text
+        Trees, which may each run over many lines. Comments and markup between them are skipped.
+    source
+        What an error calls the text. It also gives the line.
+    clean
+        Whether to cut function tags and indices from labels, drop traces along with any node that
+        they leave empty, and call an unlabelled root ``ROOT``.
 
+    Examples
+    --------
     >>> print(*read_trees("( (S (NP-SBJ (-NONE- *)) (VP=2 (VB Go))) (. !) )"))
     (ROOT (S (VP (VB Go))) (. !))
     """
-
-    def fault(position: int, problem: str) -> ValueError:
-        line = text.count("\n", 0, position) + 1
-        return ValueError(f"{source}, line {line}: {problem}.")
-
-    trees: list[Tree] = []
-    stack: list[tuple[str, list[Tree | str]]] = []
-    opened = 0
-    for match in _TOKEN.finditer(text):
-        token = match.group()
-        if token[0] == "(":
-            label = token[1:].strip()
-            if not stack:
-                opened = match.start()
-            elif not label:
-                raise fault(opened, "this tree is not closed, or has an inner node with no label")
-            if len(stack) == MAX_DEPTH:
-                raise fault(opened, f"this tree is nested more than {MAX_DEPTH} deep")
-            stack.append((category(label) or ROOT, []))
-        elif not stack:
-            raise fault(match.start(), f"{token!r} stands outside any tree")
-        elif token == ")":
-            label, children = stack.pop()
-            if children and label != TRACE:
-                (stack[-1][1] if stack else trees).append(Tree(label, children))
-        else:
-            stack[-1][1].append(token)
-    if stack:
-        raise fault(opened, "this tree is not closed")
-    return trees
+    if not isinstance(text, str):
+        raise TypeError(f"text must be a string, not {text!r:.50}. For a file, use read_treebank.")
+    text, trees, start = protect(text), [], 0
+    try:
+        while (start := _skip_to_tree(text, start)) < len(text):
+            end = _end_of_tree(text, start)
+            trees.append(parse_brackets(text[start:end]))
+            start = end
+    except ValueError as error:
+        line = text.count("\n", 0, start) + 1
+        raise ValueError(f"{source}, line {line}: {error}") from None
+    return [tree for whole in trees for tree in _cleaned(whole)] if clean else trees
 
 
 def category(label: str) -> str:
@@ -82,3 +75,33 @@ def category(label: str) -> str:
     """
     match = _CATEGORY.match(label)
     return match.group() if match else label
+
+
+def _skip_to_tree(text: str, start: int) -> int:
+    between = _BETWEEN.match(text, start)
+    return between.end() if between else start
+
+
+def _end_of_tree(text: str, start: int) -> int:
+    """Find where to cut, since nltk parses one tree at a time."""
+    if text[start] != "(":
+        raise ValueError(f"{text[start : start + 30].split()[0]!r} stands outside any tree.")
+    depth = 0
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            if _NEW_TREE.search(text, start + 2, bracket.end()):
+                break
+            return bracket.end()
+    raise ValueError("this tree is not closed.")
+
+
+def _cleaned(tree: Tree) -> Iterator[Tree]:
+    """Clean a tree in place, and yield it if any word is left."""
+    for node in bottom_up(tree):
+        node.set_label(category(node.label()))
+        kept = [child for child in node if isinstance(child, str) or len(child)]
+        node[:] = [] if node.label() == TRACE else kept
+    tree.set_label(tree.label() or ROOT)
+    if tree:
+        yield tree

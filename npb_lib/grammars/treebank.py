@@ -6,17 +6,17 @@ steps. The treebank's own PCFG prunes the chart to a forest, and the refined gra
 1. ``bank = Treebank(trees)`` binarises, puts classes for rare words, and numbers the labels and
    rules. ``bank.rules.weight`` holds the maximum-likelihood probabilities, and ``bank.nodes``
    the training trees.
-2. ``dense_grammar`` or ``sparse_grammar`` (in ``structures``) gives weights to refinements of
-   those rules. A label may have thousands of subsymbols.
+2. ``dense_grammar`` or ``sparse_grammar`` (in ``chart.structures``) gives weights to
+   refinements of those rules. A label may have thousands of subsymbols.
 3. ``bank.forest(tokens)`` packs the likely trees of a sentence, and ``bank.observed(t, t + 1)``
    is training tree ``t`` in the same form.
-4. ``inside`` and ``outside`` (in ``inside_outside``), and ``viterbi``, ``sample`` and
-   ``best_edges`` (in ``decoding``) work on any grammar and any forest.
+4. ``inside`` and ``outside`` (in ``chart.inside_outside``), and ``viterbi``, ``sample`` and
+   ``best_edges`` (in ``chart.decoding``) work on any grammar and any forest.
 5. ``bank.tree(forest, edges, tokens)`` turns the chosen edges into a tree in the original
    labels. ``bank.parse(tokens)`` always gives a tree, for when a refined grammar has none.
 
->>> from npb_lib.grammars.decoding import viterbi
->>> from npb_lib.grammars.structures import sparse_grammar
+>>> from npb_lib.grammars.chart.decoding import viterbi
+>>> from npb_lib.grammars.chart.structures import sparse_grammar
 >>> bank = Treebank([Tree.fromstring("(S (X a) (X b))")], min_count=1)
 >>> [bank.describe(rule) for rule in range(3)], bank.labels
 (['S → X X', 'X → a', 'X → b'], ['S', 'X'])
@@ -36,11 +36,13 @@ import numpy as np
 from nltk import Tree
 
 from npb_lib._core.validation import check_count, check_number
-from npb_lib.grammars.binarisation import ADDED, binarise, bottom_up, break_unary_cycles, unbinarise
-from npb_lib.grammars.cky import fill_chart, prune_chart
-from npb_lib.grammars.decoding import best_edges
+from npb_lib.grammars._nodes import START, Nodes, Production
+from npb_lib.grammars.binarisation import binarise, unbinarise
+from npb_lib.grammars.chart.cky import fill_chart
+from npb_lib.grammars.chart.decoding import best_edges
+from npb_lib.grammars.chart.pruning import prune_chart
+from npb_lib.grammars.chart.structures import NONE, Forest, Rules, make_forest
 from npb_lib.grammars.lexicon import Lexicon
-from npb_lib.grammars.structures import NONE, Forest, Rules
 from npb_lib.grammars.word_classes import word_class
 
 #: The longest sentence that is parsed. Time grows with the cube of the length.
@@ -59,12 +61,15 @@ class Treebank:
     ----------
     labels
         The name of each label.
-    rules, counts, terminals
-        The :class:`~npb_lib.grammars.structures.Rules`, how often each was used, and the word
-        or class that each emits ("" if none).
+    rules
+        The :class:`~npb_lib.grammars.chart.structures.Rules`.
+    counts
+        How often each rule was used.
+    terminals
+        The word or class that each rule emits, or "" if none.
     nodes
-        All the trees as one :class:`~npb_lib.grammars.structures.Forest`. Node ``i`` is both
-        item ``i`` and edge ``i``. Children precede parents, and tree ``t`` ends at ``roots[t]``.
+        All the trees as one :class:`~npb_lib.grammars.chart.structures.Forest`. Node ``i`` is
+        both item ``i`` and edge ``i``, and tree ``t`` ends at ``roots[t]``.
     """
 
     def __init__(
@@ -78,23 +83,16 @@ class Treebank:
     ) -> None:
         min_count = check_count("min_count", min_count, 1)
         order = check_count("horizontal", horizontal), check_count("vertical", vertical, 1)
-        binary = [binarise(tree, *order, branching) for tree in check_trees("trees", trees)]
-        break_unary_cycles(binary)
-        if len({tree.label() for tree in binary}) > 1:
-            binary = [Tree(f"{ADDED}START", [tree]) for tree in binary]
-        productions, shape, roots = _flatten(binary)
-        left, right, start, end = np.array(shape).T.copy()
-        words = [word for *_, word in productions]
-        frequency = Counter(words)
-        for node in np.flatnonzero(left == NONE).tolist():
-            if frequency[words[node]] < min_count:
-                stand_in = word_class(words[node], start[node] == 0)
-                productions[node] = (*productions[node][:3], stand_in)
-        numbers = self._number(Counter(productions), binary[0].label())
-        rule = np.array([numbers[production] for production in productions])
-        items = self.rules.parent[rule], start, end, np.arange(len(rule) + 1)
-        self.nodes = Forest(*items, rule, left, right, np.ones(len(rule)), np.array(roots))
-        emitted = Counter(pair for pair in zip(words, rule.tolist(), strict=True) if pair[0])
+        nodes = Nodes(binarise(tree, *order, branching) for tree in check_trees("trees", trees))
+        frequency = Counter(nodes.words)
+        terminals = [
+            word_class(word, start == 0) if word and frequency[word] < min_count else word
+            for word, start in zip(nodes.words, nodes.start, strict=True)
+        ]
+        numbers = self._number(Counter(nodes.productions(terminals)), nodes.labels[nodes.roots[0]])
+        rules = [numbers[production] for production in nodes.productions(terminals)]
+        self.nodes = nodes.forest(self.rules.parent[rules], np.array(rules))
+        emitted = Counter(pair for pair in zip(nodes.words, rules, strict=True) if pair[0])
         self.lexicon = Lexicon(emitted, self.terminals, self.rules.parent)
 
     def __len__(self) -> int:
@@ -102,12 +100,12 @@ class Treebank:
 
     def observed(self, first: int, stop: int) -> Forest:
         """Return the training trees ``first:stop`` as a forest of their own."""
-        nodes, roots = self.nodes, self.nodes.roots[first:stop]
-        low = nodes.roots[first - 1] + 1 if first else 0
-        part = slice(low, roots[-1] + 1)
-        left, right = (np.maximum(child[part] - low, NONE) for child in (nodes.left, nodes.right))
-        items = nodes.label[part], nodes.start[part], nodes.end[part], np.arange(len(left) + 1)
-        return Forest(*items, nodes.rule[part], left, right, nodes.factor[part], roots - low)
+        items, edges, roots = self.nodes
+        low, roots = roots[first - 1] + 1 if first else 0, roots[first:stop]
+        edges = edges[low : roots[-1] + 1].copy()
+        for end in ("parent", "left", "right"):
+            edges[end] = np.maximum(edges[end] - low, NONE)
+        return make_forest(items[low : roots[-1] + 1], edges, roots - low)
 
     def forest(self, tokens: Sequence[str], threshold: float = THRESHOLD) -> Forest | None:
         """Return the likely trees of a sentence (all, at threshold 0), or None if it has none."""
@@ -121,29 +119,21 @@ class Treebank:
         rules, readings = self.rules, self.lexicon.readings(tokens)
         forest = prune_chart(rules, readings, fill_chart(rules, readings, best=True), np.inf)
         if forest is not None:
-            return self.tree(forest, best_edges(forest, np.zeros(len(forest.rule))), tokens)
+            return self.tree(forest, best_edges(forest, np.zeros(len(forest.edges))), tokens)
         evidence = np.split(self.counts[readings.rule] * readings.factor, readings.first[1:-1])
         chosen = readings.rule[readings.first[:-1] + [part.argmax() for part in evidence]]
         tags = [self.labels[label] for label in rules.parent[chosen]]
-        top = self.nodes.roots[0]
-        if self.labels[rules.root].startswith(ADDED):
-            top = self.nodes.left[top]
+        top = self.nodes.roots[0] - (self.labels[rules.root] == START)
         words = [Tree(tag, [token]) for tag, token in zip(tags, tokens, strict=True)]
-        return unbinarise(Tree(self.labels[self.nodes.label[top]], words))
+        return unbinarise(Tree(self.labels[self.nodes.items[top].label], words))
 
     def tree(self, forest: Forest, edges: np.ndarray, tokens: Sequence[str]) -> Tree:
         """Return the tree with these edges, each listed before its children, unbinarised."""
-        return unbinarise(self.binary_tree(forest, edges, tokens))
-
-    def binary_tree(self, forest: Forest, edges: np.ndarray, tokens: Sequence[str]) -> Tree:
-        """Return the tree with these edges as the parser sees it, still binarised."""
-        labels = self.rules.parent[forest.rule[edges]]
-        arities = (forest.left[edges] != NONE).astype(int) + (forest.right[edges] != NONE)
         words, built = list(tokens), list[Tree]()
-        for label, arity in zip(labels[::-1].tolist(), arities[::-1].tolist(), strict=True):
-            children = [built.pop() for _ in range(arity)] or [words.pop()]
-            built.append(Tree(self.labels[label], children))
-        return built[0]
+        for rule, left, right in forest.edges[edges[::-1]][["rule", "left", "right"]].tolist():
+            children = [built.pop() for child in (left, right) if child != NONE] or [words.pop()]
+            built.append(Tree(self.labels[self.rules.parent[rule]], children))
+        return unbinarise(built[0])
 
     def describe(self, rule: int, subsymbols: Sequence[int] = ()) -> str:
         """Return a rule as text, with the subsymbols (parent, left, right) if they are given."""
@@ -153,7 +143,7 @@ class Treebank:
         parent, *children = (self.labels[a] + marks[n] for n, a in enumerate(labels) if a != NONE)
         return f"{parent} → {' '.join(children) or self.terminals[rule]}"
 
-    def _number(self, counts: Counter[tuple], root: str) -> dict[tuple, int]:
+    def _number(self, counts: Counter[Production], root: str) -> dict[Production, int]:
         """Number the labels and rules in the order that ``Rules`` requires."""
         sorter = TopologicalSorter(dict.fromkeys(sorted({key[0] for key in counts}), ()))
         for parent, left, right, _ in counts:
@@ -179,31 +169,6 @@ class Treebank:
         first_by_parent = np.searchsorted(parent[by_parent], every)
         self.rules = Rules(parent, left, right, weight, *indexes, first_by_parent, ids[root])
         return {key: n for n, key in enumerate(keys)}
-
-
-def _flatten(trees: list[Tree]) -> tuple[list[tuple], list[tuple], list[int]]:
-    """List each node's (label, left label, right label, word) and (left, right, start, end)."""
-    productions: list[tuple] = []
-    shape: list[tuple] = []
-    roots = []
-    for tree in trees:
-        position, done = 0, list[int]()
-        for node in bottom_up(tree):
-            first = next(iter(node))
-            if isinstance(first, str):
-                if not first:
-                    raise ValueError(f"A word under {node.label()!r} is the empty string.")
-                productions.append((node.label(), None, None, first))
-                shape.append((NONE, NONE, position, position := position + 1))
-            else:
-                right = done.pop() if len(node) == 2 else NONE
-                left = done.pop()
-                second = None if right == NONE else productions[right][0]
-                productions.append((node.label(), first.label(), second, ""))
-                shape.append((left, right, shape[left][2], position))
-            done.append(len(shape) - 1)
-        roots.append(done[0])
-    return productions, shape, roots
 
 
 def check_trees(name: str, trees: Iterable[Tree]) -> list[Tree]:

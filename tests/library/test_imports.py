@@ -39,7 +39,7 @@ GRAPH = import_graph(ROOT, "npb_lib", "autograder")
 
 
 def test_no_module_imports_itself_by_any_route():
-    assert "npb_lib.grammars.hdp" in GRAPH["npb_lib.grammars"]
+    assert "npb_lib.grammars.refinement.hdp" in GRAPH["npb_lib.grammars"]
     TopologicalSorter(GRAPH).prepare()
 
 

@@ -12,10 +12,11 @@ from nltk import Tree
 from sklearn.base import clone
 
 from npb_lib.datasets import load_ptb_sample
-from npb_lib.grammars import TreebankPCFG, bracket_scores, decoding, read_treebank, read_trees
-from npb_lib.grammars.binarisation import binarise, break_unary_cycles, unbinarise
-from npb_lib.grammars.inside_outside import inside, outside
-from npb_lib.grammars.structures import NONE, dense_grammar, sparse_grammar
+from npb_lib.grammars import TreebankPCFG, bracket_scores, read_treebank, read_trees
+from npb_lib.grammars.binarisation import binarise, unbinarise
+from npb_lib.grammars.chart import decoding, inside_outside, pruning
+from npb_lib.grammars.chart.inside_outside import inside, outside
+from npb_lib.grammars.chart.structures import NONE, dense_grammar, sparse_grammar
 from npb_lib.grammars.treebank import MAX_LENGTH, Treebank
 from npb_lib.testing import assert_matches_exact
 
@@ -72,7 +73,7 @@ def brute_force(bank, refined, label, x, tokens):
 
 
 @pytest.mark.parametrize("kind", ["dense", "sparse"])
-def test_inside_outside_and_viterbi_match_brute_force(kind, rng):
+def test_inside_outside_and_viterbi_match_brute_force(rng, kind):
     bank = Treebank(TREES, min_count=1)
     grammar, refined = random_grammar(bank, kind, rng)
     every = brute_force(bank, refined, bank.rules.root, 0, WORDS)
@@ -81,12 +82,12 @@ def test_inside_outside_and_viterbi_match_brute_force(kind, rng):
         np.add.at(counts, list(derivation), weight / total)
     forest, gradient = bank.forest(WORDS, threshold=0), np.zeros(len(refined))
     below = inside(grammar, forest)
-    posterior, _ = outside(grammar, forest, below, gradient)
+    posterior = outside(grammar, forest, below, gradient)
     assert below.log_weight[0] == pytest.approx(np.log(total))
-    order = grammar.entries[:, 3] if kind == "sparse" else slice(None)
+    order = grammar.entries["number"] if kind == "sparse" else slice(None)
     assert gradient * grammar.weights == pytest.approx(counts[order])
     by_rule = np.bincount([entry[0] for entry in refined], counts)
-    assert np.bincount(forest.rule, posterior, len(by_rule)) == pytest.approx(by_rule)
+    assert np.bincount(forest.edges["rule"], posterior, len(by_rule)) == pytest.approx(by_rule)
     best = decoding.viterbi(grammar, forest).refinements
     assert dict(every)[tuple(best)] == pytest.approx(max(weight for _, weight in every))
 
@@ -108,7 +109,7 @@ def exact_test_of_few_draws(rng):
 
 
 def test_a_sampler_that_ignores_what_lies_below_is_caught(catches_bug):
-    catches_bug(exact_test_of_few_draws, decoding._derive, "weights[n] * pair", "weights[n]")
+    catches_bug(exact_test_of_few_draws, decoding._draw_term, "* left[y] * right[z]", "")
 
 
 @pytest.mark.parametrize("length", range(1, 6))
@@ -135,10 +136,26 @@ def test_the_longest_sentence_does_not_underflow():
 
 @given(st.lists(nodes, min_size=1, max_size=3), st.integers(0, 2), st.integers(1, 3), st.booleans())
 def test_binarising_can_be_undone(trees, horizontal, vertical, left):
-    binary = [binarise(tree, horizontal, vertical, "left" if left else "right") for tree in trees]
-    break_unary_cycles(binary)
+    settings = {
+        "horizontal": horizontal,
+        "vertical": vertical,
+        "branching": "left" if left else "right",
+    }
+    binary = [binarise(tree, **settings) for tree in trees]
     assert all(len(node) <= 2 for tree in binary for node in tree.subtrees())
     assert [unbinarise(tree) for tree in binary] == trees
+    bank = Treebank(trees, **settings)
+    for t, tree in enumerate(trees):
+        forest = bank.observed(t, t + 1)
+        edges = decoding.best_edges(forest, np.zeros(len(forest.edges)))
+        assert bank.tree(forest, edges, tree.leaves()) == tree
+
+
+def test_a_forest_that_outgrows_its_buffer_is_whole(monkeypatch):
+    bank = Treebank(TREES, min_count=1)
+    whole = bank.forest(WORDS, threshold=0)
+    monkeypatch.setattr(pruning, "CAPACITY", 2)
+    assert bank.forest(WORDS, threshold=0).edges.tolist() == whole.edges.tolist()
 
 
 @given(st.lists(nodes, min_size=1, max_size=4), st.lists(words | st.text(), min_size=1, max_size=6))

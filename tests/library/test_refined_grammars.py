@@ -1,4 +1,4 @@
-"""EM and mean-field inference over subsymbols, and the stories that draw trees."""
+"""EM and mean-field inference over subsymbols, and synthetic treebanks."""
 
 import pickle
 
@@ -12,10 +12,11 @@ from sklearn.exceptions import NotFittedError
 
 from npb_lib.datasets import load_ptb_sample
 from npb_lib.grammars import HDPPCFG, LatentPCFG
-from npb_lib.grammars.hdp import MeanField, top_weights
-from npb_lib.grammars.refinement import expected_counts, group_totals, rule_totals, split
-from npb_lib.grammars.stories import draw_hdp_trees, draw_trees, synthetic_grammar
-from npb_lib.grammars.structures import NONE, dense_grammar
+from npb_lib.grammars.chart.structures import NONE, dense_grammar
+from npb_lib.grammars.refinement._blocks import group_totals, rule_totals
+from npb_lib.grammars.refinement.mean_field import MeanField, top_weights
+from npb_lib.grammars.refinement.training import batches, expected_counts, split
+from npb_lib.grammars.synthetic import draw_hdp_trees, draw_trees, synthetic_grammar
 from npb_lib.grammars.treebank import Treebank
 from npb_lib.testing import assert_matches_exact, assert_never_falls
 from tests.library.test_parsing import TREES, nodes, words
@@ -52,7 +53,7 @@ def test_the_bound_and_the_weights_match_a_plain_derivation(rng):
     bank, k, alpha, eta = Treebank(TREES * 3, min_count=1), 3, 2.5, 0.7
     rules, field = bank.rules, MeanField(bank.rules, k, alpha, 1, eta)
     grammar = split(rules, dense_grammar(rules, 1, rules.weight), k, rng)
-    counts, log_weight = expected_counts(bank, grammar)
+    counts, log_weight = expected_counts(batches(bank), grammar)
     old_weights = grammar.weights.copy()
     before = field.update(grammar, counts, log_weight)
     logs, divergence = np.zeros(len(counts)), 0.0
@@ -80,7 +81,7 @@ def test_the_bound_and_the_weights_match_a_plain_derivation(rng):
                 choose(row, alpha * np.outer(field.beta[rules.left[r]], right).ravel())
         choose(kinds, np.ones(len(kinds)))
     assert grammar.weights == pytest.approx(np.exp(logs))
-    new_counts, new_log_weight = expected_counts(bank, grammar)
+    new_counts, new_log_weight = expected_counts(batches(bank), grammar)
     entropy = log_weight - counts @ np.log(old_weights)
     assert before == pytest.approx(entropy + counts @ logs - divergence)
     assert (
@@ -163,7 +164,7 @@ def test_two_children_in_the_prior_share_a_symbol_as_two_customers_share_a_table
         children = expand("1")
         return len(children) == 2 and children[0] == children[1]
 
-    monkeypatch.setattr("npb_lib.grammars.stories._grow", lambda start, expand: expand)
+    monkeypatch.setattr("npb_lib.grammars.synthetic._grow", lambda start, expand: expand)
     assert_matches_exact(siblings_agree, {True: 1 / 8, False: 7 / 8}, 4000, 0)
 
 

@@ -9,7 +9,10 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
 from npb_lib.grammars import TreebankPCFG, TreeSubstitutionGrammar
-from npb_lib.grammars.inside_outside import inside
+from npb_lib.grammars.chart.inside_outside import inside
+from npb_lib.grammars.chart.structures import make_records
+from npb_lib.grammars.substitution._pieces import renew_all_pieces
+from npb_lib.grammars.substitution._state import CUSTOMER
 from npb_lib.grammars.substitution.chain import Chain
 from npb_lib.grammars.substitution.decoders import DECODERS
 from npb_lib.grammars.substitution.fragments import (
@@ -23,7 +26,7 @@ from npb_lib.grammars.substitution.fragments import (
     tree_probability,
 )
 from npb_lib.grammars.substitution.inventory import Inventory
-from npb_lib.grammars.substitution.state import put_in, rehang, take_out
+from npb_lib.grammars.substitution.seating import seat_fragments, unseat_fragments
 from npb_lib.grammars.substitution.synthetic import draw_trees, idiom_grammar
 from npb_lib.grammars.substitution.voting import expected_rules
 from npb_lib.grammars.treebank import Treebank
@@ -74,7 +77,7 @@ def test_every_subsymbol_has_rules_that_sum_to_one(rng, min_uses):
     model = TreeSubstitutionGrammar(n_sweeps=6, min_uses=min_uses, random_state=rng)
     grammar, rules = model.fit(idioms(50, rng)).grammar_, model.treebank_.rules
     label = np.repeat(rules.parent, np.diff(grammar.first))
-    symbol = (np.cumsum(grammar.sizes) - grammar.sizes)[label] + grammar.entries[:, 0]
+    symbol = (np.cumsum(grammar.sizes) - grammar.sizes)[label] + grammar.entries["parent"]
     assert np.bincount(symbol, grammar.weights) == pytest.approx(1)
 
 
@@ -116,13 +119,16 @@ def test_the_tree_with_most_derivations_can_beat_the_best_derivation(rng):
 
 
 def recut(chain, cuts):
-    nodes, sizes = chain.state.nodes, np.empty(len(chain.state.nodes), np.int32)
-    take_out(chain.state, nodes["piece"][nodes["cut"] == 1], sizes, chain.rng)
+    def customers():
+        return make_records(CUSTOMER, fragment=nodes["piece"][nodes["cut"]])
+
+    nodes = chain.state.nodes
+    unseat_fragments(chain.state, customers(), chain.rng)
     for root, own in zip(chain.state.starts, cuts, strict=False):
         for k, side in enumerate(["left", "right"]):
-            nodes["cut"][nodes[side][root]] = (k,) in own
-    rehang(chain.state)
-    put_in(chain.state, nodes["piece"][nodes["cut"] == 1], sizes, chain.rng)
+            nodes["cut"][root + nodes[side][root]] = (k,) in own
+    renew_all_pieces(chain.state)
+    seat_fragments(chain.state, customers(), chain.rng)
 
 
 @pytest.mark.parametrize("decoder", DECODERS)

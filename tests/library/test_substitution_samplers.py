@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from npb_lib.grammars.substitution import blocked, local, state
+from npb_lib.grammars.substitution import blocked, local, seating
 from npb_lib.grammars.substitution.chain import Chain
 from npb_lib.grammars.substitution.fragments import (
     as_fragment,
@@ -40,18 +40,20 @@ def chain_of(treebank, **settings):
 
 def sequence_probability(fragments, discount, strength, stop):
     """Sum over every seating, one customer at a time."""
-    rooms = {(): 1.0}
+    seatings = {(): 1.0}
     for seated, fragment in enumerate(fragments):
         base, following = math.exp(log_base(fragment, RULES, {"A": stop})), defaultdict(float)
-        for room, probability in rooms.items():
+        for tables, probability in seatings.items():
             share = probability / (seated + strength)
-            following[(*room, (fragment, 1))] += share * (strength + discount * len(room)) * base
-            for k, (dish, size) in enumerate(room):
+            following[(*tables, (fragment, 1))] += (
+                share * (strength + discount * len(tables)) * base
+            )
+            for k, (dish, size) in enumerate(tables):
                 if dish == fragment:
-                    joined = (*room[:k], (dish, size + 1), *room[k + 1 :])
+                    joined = (*tables[:k], (dish, size + 1), *tables[k + 1 :])
                     following[joined] += share * (size - discount)
-        rooms = following
-    return sum(rooms.values())
+        seatings = following
+    return sum(seatings.values())
 
 
 def all_fragments(treebank, cuts):
@@ -88,9 +90,9 @@ def test_learning_the_stop_probability_matches_the_exact_posterior(rng):
 @pytest.mark.parametrize(
     ("sampler", "function", "right", "wrong"),
     [
-        ("local", local._sweep, "rng.random() <", "rng.random() >"),
-        ("blocked", blocked._draw_table, "match.piece) * below", "match.piece)"),
-        ("blocked", state.settle, "log_frozen(state, old) - log_frozen(state, new)", "0.0"),
+        ("local", local.local_step, "log_split - log_add", "log_join - log_add"),
+        ("blocked", blocked._draw_fragment, "match.piece) * below", "match.piece)"),
+        ("blocked", seating.metropolis_hastings_step, "log_q_old - log_q_new", "0.0"),
     ],
 )
 def test_the_exact_test_catches_a_bug(catches_bug, sampler, function, right, wrong):
@@ -100,7 +102,7 @@ def test_the_exact_test_catches_a_bug(catches_bug, sampler, function, right, wro
 def test_the_exact_test_catches_a_wrong_stop_probability(catches_bug):
     right, wrong = "1 + frontier, 1 + inner", "1 + inner, 1 + frontier"
     settings = {"sampler": "blocked", "stop": None, "n_steps": 4000}
-    catches_bug(matches_posterior, Chain._resample_stop, right, wrong, **settings)
+    catches_bug(matches_posterior, Chain.sweep, right, wrong, **settings)
 
 
 @given(st.lists(trees, min_size=1, max_size=5), st.integers(0, 100))
@@ -111,7 +113,7 @@ def test_the_restaurants_hold_exactly_the_fragments_of_the_derivations(treebank,
     counts = Counter(all_fragments(treebank, map(chain.cuts, range(len(treebank)))))
     customers, records = chain.state.restaurants.slots["customers"], chain.state.pieces.entries
     rules = rule_probabilities(treebank)
-    stop = dict(zip(chain.labels, np.exp(chain.state.log_stop), strict=True))
+    stop = dict(zip(chain.labels, np.exp(chain.state.stops["log_stop"]), strict=True))
     expected = sorted((n, log_base(fragment, rules, stop)) for fragment, n in counts.items())
     found = sorted((customers[i], records["log_base"][i]) for i in np.flatnonzero(customers))
     assert np.allclose(found, expected)
@@ -164,7 +166,7 @@ def test_the_base_distribution_as_a_grammar_is_the_pcfg(tree):
         ({"stop": 1}, "stop"),
         ({"start": 2}, "start"),
         ({"discount": 1}, "discount"),
-        ({"strength": 0}, "strength"),
+        ({"strength": -0.5}, "strength"),
     ],
 )
 def test_bad_input_is_refused(settings, message):

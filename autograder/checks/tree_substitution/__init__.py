@@ -18,7 +18,6 @@ from autograder.toolkit import RNG, Exercise, Formula, Sampler, UsesRng
 from npb_lib.grammars.substitution.fragments import (
     Address,
     Fragment,
-    as_fragment,
     elementary_trees,
     log_base,
     rule_at,
@@ -65,8 +64,14 @@ def comb(n_words: int) -> Fragment:
 
 
 def some_large_grammar(rng: np.random.Generator) -> tuple:
-    texts = ["(A x)", "(B y)", "(A (B) (A))", "(A (B y) (A))", "(A (B) (A (B y) (A)))"]
-    return comb(50), {as_fragment(text): round(rng.uniform(0.45, 0.6), 2) for text in texts}
+    fragments = [
+        ("A", "x"),
+        ("B", "y"),
+        ("A", ("B",), ("A",)),
+        ("A", ("B", "y"), ("A",)),
+        ("A", ("B",), ("A", ("B", "y"), ("A",))),
+    ]
+    return comb(50), {fragment: round(rng.uniform(0.45, 0.6), 2) for fragment in fragments}
 
 
 def some_samples(rng: np.random.Generator) -> tuple:
@@ -110,10 +115,14 @@ def some_long_sweep(rng: np.random.Generator) -> tuple:
     return sweep_case(trees, [some_cuts(rng, tree) for tree in trees], order, 0.6, 3.0)
 
 
-CHAIN = as_fragment("(A (A (A x)))")
-DEEP = as_fragment("(S (NP (D the) (N dog)) (V ran))")
+CHAIN = ("A", ("A", ("A", "x")))
+DEEP = ("S", ("NP", ("D", "the"), ("N", "dog")), ("V", "ran"))
 DEEPER = ("TOP", DEEP)
-WORDS_SIDE_BY_SIDE = ["(S (D a) (E (F b) (G c)))", "(S (A a b) (C c))", "(S (A (X a) (Y b)) (C c))"]
+WORDS_SIDE_BY_SIDE = [
+    ("S", ("D", "a"), ("E", ("F", "b"), ("G", "c"))),
+    ("S", ("A", "a", "b"), ("C", "c")),
+    ("S", ("A", ("X", "a"), ("Y", "b")), ("C", "c")),
+]
 TINY = dict.fromkeys(rule_probabilities([comb(3)]), 1e-9)
 
 EXERCISES = [
@@ -187,7 +196,7 @@ EXERCISES = [
                 cases=[
                     ([(DOGS, set()), *[(OTHER, set())] * 2, (DOGS, {(0,)}), (DOGS, {(1,)})],),
                     ([(OTHER, set()), (DOGS, set())],),
-                    ([(as_fragment(text), set()) for text in WORDS_SIDE_BY_SIDE],),
+                    ([(tree, set()) for tree in WORDS_SIDE_BY_SIDE],),
                 ],
                 draw=some_samples,
                 n_drawn=80,

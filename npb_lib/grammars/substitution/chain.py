@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from npb_lib._core.slots import make_slots
-from npb_lib._core.validation import Seed, as_rng, check_choice, check_number, check_positive
-from npb_lib.grammars.structures import NONE
+from npb_lib._core.validation import Seed, as_rng, check_choice, check_number, check_process
+from npb_lib.compiled import lean
+from npb_lib.grammars.chart.structures import NONE, make_records
+from npb_lib.grammars.substitution._pieces import renew_all_pieces
+from npb_lib.grammars.substitution._state import CUSTOMER, make_state
 from npb_lib.grammars.substitution.blocked import blocked_sweep
 from npb_lib.grammars.substitution.fragments import Address
 from npb_lib.grammars.substitution.local import local_sweep
-from npb_lib.grammars.substitution.pieces import PIECE
-from npb_lib.grammars.substitution.state import NODE, State, put_in, rehang
+from npb_lib.grammars.substitution.seating import seat_fragments
 from npb_lib.grammars.treebank import Treebank
-from npb_lib.restaurant import log_seating_probability, make_restaurants, resample_hyperparameters
+from npb_lib.restaurant import log_seating_probability, resample_hyperparameters
 
 SAMPLERS = {"blocked": blocked_sweep, "local": local_sweep}
 
@@ -22,12 +23,17 @@ class Chain:
     Parameters
     ----------
     treebank
-        The base distribution uses the relative frequencies of its rules.
-    discount, strength, stop
-        A number that every label shares, or None to learn one for each label, with a Beta(1, 1),
-        Gamma(1, 1) and Beta(1, 1) prior.
+        The trees. The base distribution uses the relative frequencies of their rules.
+    strength
+        The concentration of every label, or None to learn one for each, with a Gamma(1, 1) prior.
+    discount
+        The discount of every label, or None to learn one for each, with a uniform prior.
+    stop
+        The stop probability of every label, or None to learn one for each, with a uniform prior.
     start
         The probability that a node starts out cut: 1 for single rules, 0 for whole trees.
+    random_state
+        A seed or a generator.
 
     Examples
     --------
@@ -43,101 +49,89 @@ class Chain:
         self,
         treebank: Treebank,
         *,
-        discount: float | None = None,
         strength: float | None = None,
+        discount: float | None = None,
         stop: float | None = None,
         start: float = 0.5,
         random_state: Seed = None,
     ) -> None:
         if stop is not None and not 0 < check_number("stop", stop) < 1:
             raise ValueError(f"stop must be greater than 0 and less than 1, not {stop}.")
-        self.rng = as_rng(random_state)
+        self.treebank, self.labels, self.rng = treebank, treebank.labels, as_rng(random_state)
+        self._concentration_prior = (1.0, 1.0) if strength is None else None
         self._discount_prior = (1.0, 1.0) if discount is None else None
-        self._strength_prior = (1.0, 1.0) if strength is None else None
         self._learns_stop = stop is None
-        self.treebank, self.labels = treebank, treebank.labels
-        nodes = _parents_first(treebank)
-        roots = nodes["parent"] == NONE
-        nodes["cut"] = roots | (self.rng.random(len(nodes)) < check_number("start", start, 0, 1))
-        starts = np.append(np.flatnonzero(roots), len(nodes))
-        capacity = len(nodes) + int(np.diff(starts).max())  # one tree may have two derivations
-        restaurants = make_restaurants(
-            np.arange(len(self.labels)),
-            n_slots=capacity + 1,
-            max_customers=len(nodes),
-            discount=0.5 if discount is None else discount,
-            strength=1.0 if strength is None else check_positive("strength", strength),
-        )
-        logs = np.empty((2, len(self.labels)))
-        pieces = make_slots(capacity, PIECE)
-        self.state = State(nodes, starts, pieces, restaurants, logs[0], logs[1])
+        first = 1.0 if strength is None else strength, 0.5 if discount is None else discount
+        self.state = make_state(treebank, *check_process(*first, name="strength"))
+        nodes = self.state.nodes
+        nodes["cut"] |= self.rng.random(len(nodes)) < check_number("start", start, 0, 1)
         self._set_stop(0.5 if stop is None else stop)
-        fragments = nodes["piece"][nodes["cut"] == 1]
-        put_in(self.state, fragments, np.empty_like(fragments), self.rng)
+        customers = make_records(CUSTOMER, fragment=nodes["piece"][nodes["cut"]])
+        seat_fragments(self.state, customers, self.rng)
 
     def sweep(self, sampler: str = "blocked") -> float:
-        """Resample the cuts and then the hyperparameters. Return the share of moves accepted."""
-        check_choice("sampler", sampler, SAMPLERS)
-        accepted = SAMPLERS[sampler](self.state, self.rng)
-        if self._discount_prior or self._strength_prior:
+        """Resample everything once. Return the share of moves accepted."""
+        resample_cuts = SAMPLERS[check_choice("sampler", sampler, SAMPLERS)]
+        accepted = resample_cuts(self.state, self.rng)
+        self._resample_concentrations_and_discounts()
+        if self._learns_stop:
+            frontier, inner = self._count_nodes_on_tables()
+            self._set_stop(self.rng.beta(1 + frontier, 1 + inner))
+        return accepted
+
+    def _resample_concentrations_and_discounts(self) -> None:
+        if self._concentration_prior or self._discount_prior:
             resample_hyperparameters(
                 self.state.restaurants,
                 self.rng,
-                strength_prior=self._strength_prior,
+                strength_prior=self._concentration_prior,
                 discount_prior=self._discount_prior,
             )
-        if self._learns_stop:
-            self._resample_stop()
-        return accepted
 
-    def _resample_stop(self) -> None:
-        """Count the frontier and inner nodes of each label, once for each table."""
-        nodes, slots = self.state.nodes, self.state.restaurants.slots
-        top = np.where(nodes["cut"], np.arange(len(nodes)), nodes["parent"])
-        while not np.array_equal(higher := top[top], top):
-            top = higher
-        below = np.flatnonzero(nodes["parent"] != NONE)
-        fragment = nodes["piece"][top[nodes["parent"][below]]]
-        share = slots["tables"][fragment] / slots["customers"][fragment]
-        kinds = 2 * nodes["label"][below] + nodes["cut"][below]
-        inner, frontier = np.bincount(kinds, share, 2 * len(self.labels)).reshape(-1, 2).T
-        self._set_stop(self.rng.beta(1 + frontier, 1 + inner))
+    def _count_nodes_on_tables(self) -> tuple[np.ndarray, np.ndarray]:
+        """Count each label's frontier and inner nodes, in the fragments of all the tables."""
+        nodes, (frontier, inner) = self.state.nodes, np.zeros((2, len(self.labels)))
+        _count_nodes(nodes, self.state.restaurants.slots, np.empty(len(nodes)), frontier, inner)
+        return frontier, inner
 
     def _set_stop(self, stop: float | np.ndarray) -> None:
-        self.state.log_stop[:], self.state.log_grow[:] = np.log(stop), np.log1p(-stop)
-        rehang(self.state)
+        self.state.stops["log_stop"], self.state.stops["log_grow"] = np.log(stop), np.log1p(-stop)
+        renew_all_pieces(self.state)
 
     def log_joint(self) -> float:
         """Return the log probability of the derivations and seating, given the hyperparameters."""
         restaurants = self.state.restaurants
-        dishes = restaurants.slots["tables"] @ self.state.pieces.entries["log_base"]
+        dishes = (restaurants.slots["tables"] * self.state.pieces.entries["log_base"]).sum()
         return log_seating_probability(restaurants) + float(dishes)
 
     def cuts(self, tree: int) -> frozenset[Address]:
         """Return the addresses at which a binarised tree is cut at present."""
         tree = range(len(self.state.starts) - 1)[tree]
         start, end = self.state.starts[tree : tree + 2].tolist()
-        addresses: dict[int, Address] = {start: ()}
+        addresses: dict[int, Address] = {0: ()}
         found = []
         columns = self.state.nodes[["left", "right", "cut"]][start:end].tolist()
-        for index, (left, right, cut) in enumerate(columns, start):
+        for index, (left, right, cut) in enumerate(columns):
             addresses[left], addresses[right] = (*addresses[index], 0), (*addresses[index], 1)
-            if cut and index != start:
+            if cut and index > 0:
                 found.append(addresses[index])
         return frozenset(found)
 
 
-def _parents_first(treebank: Treebank) -> np.ndarray:
-    """Return the treebank's nodes as records, with the order reversed inside each tree."""
-    forest = treebank.nodes
-    sizes = np.diff(forest.roots, prepend=-1)
-    mirror = np.repeat(2 * forest.roots + 1 - sizes, sizes) - np.arange(len(forest.rule))
-    nodes = np.zeros(len(mirror), NODE)
-    nodes["label"], nodes["rule"], nodes["parent"] = forest.label[mirror], forest.rule[mirror], NONE
-    nodes["log_rule"] = np.log(treebank.rules.weight[nodes["rule"]])
-    for side, children in (("left", forest.left[mirror]), ("right", forest.right[mirror])):
-        parents = np.flatnonzero(children != NONE)
-        nodes[side] = NONE
-        nodes[side][parents] = mirror[children[parents]]
-        nodes["parent"][nodes[side][parents]] = parents
-    return nodes
+@lean
+def _count_nodes(
+    nodes: np.ndarray,
+    dishes: np.ndarray,
+    shares: np.ndarray,
+    frontier: np.ndarray,
+    inner: np.ndarray,
+) -> None:
+    """Let each use of a fragment count for its share of that fragment's tables."""
+    for index in range(len(nodes)):
+        node = nodes[index]
+        if node.parent != NONE:
+            shares[index] = shares[node.root + node.parent]
+            counts = frontier if node.cut else inner
+            counts[node.label] += shares[index]
+        if node.cut:
+            shares[index] = dishes[node.piece].tables / dishes[node.piece].customers

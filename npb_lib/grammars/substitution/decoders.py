@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from npb_lib.grammars.decoding import best_edges, sample, viterbi
-from npb_lib.grammars.inside_outside import inside, rule_posteriors
-from npb_lib.grammars.structures import Forest, Grammar
+from npb_lib.grammars.chart.decoding import best_edges, sample, viterbi
+from npb_lib.grammars.chart.inside_outside import inside, rule_posteriors
+from npb_lib.grammars.chart.structures import Forest, Grammar
 from npb_lib.grammars.substitution.inventory import SITE
 from npb_lib.grammars.substitution.voting import commonest
 
@@ -28,8 +28,8 @@ def decode(
         return best_edges(forest, rule_posteriors(grammar, forest, below) - RULE_COST)
     draws = sample(grammar, forest, below, n_draws, rng)
     if decoder == "mpt":
-        item = np.repeat(np.arange(len(forest.label)), np.diff(forest.first_edge))
-        votes = [item[draw.edges].tobytes() for draw in draws]
+        items = forest.edges["parent"]
+        votes = [items[draw.edges].tobytes() for draw in draws]
     else:
         votes = [draw.edges.tobytes() + (draw.subsymbols == SITE).tobytes() for draw in draws]
     return draws[votes.index(commonest(votes))].edges

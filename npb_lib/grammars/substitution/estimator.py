@@ -123,7 +123,7 @@ class TreeSubstitutionGrammar(Parser):
             for values in (
                 levels["discount"],
                 levels["concentration"],
-                np.exp(chain.state.log_stop),
+                np.exp(chain.state.stops["log_stop"]),
             )
         )
         self.treebank_, self.grammar_ = bank, inventory.grammar(self.min_uses)

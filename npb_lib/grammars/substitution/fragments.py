@@ -6,13 +6,13 @@ lists the children to follow from the root, counting from 0. A derivation of a t
 addresses at which it is cut.
 """
 
-import ast
 import itertools
 import math
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
+
+from npb_lib.grammars._brackets import parse_brackets, protect
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -27,19 +27,18 @@ def as_fragment(text: str) -> Fragment:
     >>> as_fragment("(VP (V saw) (NP))")
     ('VP', ('V', 'saw'), ('NP',))
     """
-    quoted = re.sub(r"[^\s()]+", lambda token: f"{token[0]!r},", text)
-    try:
-        (fragment,) = ast.literal_eval(f"[{quoted.replace(')', '),')}]")
-    except (SyntaxError, ValueError):
-        fragment = None
-    if not isinstance(fragment, tuple) or re.search(r"\(\s*[()]", text):
-        raise ValueError(f"Expected one tree, with a label in each pair of brackets, not {text!r}.")
-    return fragment
+
+    def convert(tree: "Tree") -> Fragment:
+        if not tree.label():
+            raise ValueError(f"Each pair of brackets needs a label, but one has none in {text!r}.")
+        return (tree.label(), *(c if isinstance(c, str) else convert(c) for c in tree))
+
+    return convert(parse_brackets(protect(text)))
 
 
 def as_tree(fragment: Fragment) -> "Tree":
     """Return a tree or a fragment as an ``nltk.Tree``, for fitting or drawing."""
-    from nltk import Tree  # takes a second, and nothing else here needs it
+    from nltk import Tree  # takes a second to import
 
     return Tree(fragment[0], [c if isinstance(c, str) else as_tree(c) for c in fragment[1:]])
 

@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from npb_lib.grammars.structures import NONE, Grammar, sparse_grammar
+from npb_lib.grammars.chart.structures import NONE, Grammar, sparse_grammar
+from npb_lib.grammars.substitution._pieces import FRONTIER
+from npb_lib.grammars.substitution._state import State
 from npb_lib.grammars.substitution.fragments import Fragment
-from npb_lib.grammars.substitution.pieces import FRONTIER
-from npb_lib.grammars.substitution.state import State
 from npb_lib.grammars.treebank import Treebank
 
 #: Each label's first two subsymbols: a node at which a fragment starts, and one inside a fragment
@@ -39,14 +39,21 @@ class Inventory:
         for piece, (rule, left, right) in zip(used.tolist(), keys, strict=True):
             key = rule, numbers[left], numbers[right]
             numbers[piece] = self._pieces.setdefault(key, len(self._pieces))
-        discount, strength, label = levels["discount"], levels["concentration"], records["label"]
-        whole = totals["customers"] + strength
+        concentration, discount, label = (
+            levels["concentration"],
+            levels["discount"],
+            records["label"],
+        )
+        whole = totals["customers"] + concentration
         customers, tables = slots["customers"][used], slots["tables"][used]
         share = (customers - discount[label] * tables) / whole[label]
         more = len(self._pieces) - self._by_piece.shape[1]
         self._by_piece = np.pad(self._by_piece, [(0, 0), (0, more)])
         self._by_piece[:, list(numbers.values())[1:]] += [customers, share]
-        self._by_label += [(strength + discount * totals["tables"]) / whole, np.exp(state.log_stop)]
+        self._by_label += [
+            (concentration + discount * totals["tables"]) / whole,
+            np.exp(state.stops["log_stop"]),
+        ]
         self.n_samples += 1
 
     def fragments(self) -> dict[Fragment, float]:

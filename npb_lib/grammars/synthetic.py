@@ -1,4 +1,4 @@
-"""Drawing trees: from a PCFG, and from the HDP-PCFG's prior (chapter 13)."""
+"""Synthetic treebanks, drawn from a PCFG or from the HDP-PCFG's prior (chapter 13)."""
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 from nltk import PCFG, Nonterminal, Tree
 
-from npb_lib._core.validation import Seed, as_rng, check_count, check_positive
+from npb_lib._core.validation import Seed, as_rng, check_concentration, check_count, check_positive
 
 #: A grammar may grow a tree for ever. One that passes this many nodes is thrown away.
 MAX_NODES = 200
@@ -58,8 +58,8 @@ def draw_hdp_trees(
     >>> {tree.label() for tree in draw_hdp_trees(["a", "b"], 3, random_state=0)}
     {'1'}
     """
-    rng, alpha = as_rng(random_state), check_positive("alpha", alpha)
-    gamma, eta = check_positive("gamma", gamma), check_positive("eta", eta)
+    rng, alpha = as_rng(random_state), check_concentration("alpha", alpha)
+    gamma, eta = check_concentration("gamma", gamma), check_positive("eta", eta)
     if isinstance(words, str) or not len(words):
         raise ValueError("words must be a list of one or more words.")
     fractions: Mapping[int, float] = defaultdict(lambda: rng.beta(1, gamma))

@@ -1,7 +1,7 @@
-"""Grammars whose labels are split into hidden subsymbols, and how they parse (chapter 13)."""
+"""How a grammar with hidden subsymbols is fitted, and how it parses (chapter 13)."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Self
 
 import numpy as np
 from nltk import Tree
@@ -9,84 +9,18 @@ from sklearn.utils.validation import check_is_fitted
 
 from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.fitting import run_sweeps
-from npb_lib.grammars.decoding import best_edges
-from npb_lib.grammars.inside_outside import inside, outside, rule_posteriors
+from npb_lib.grammars.chart.decoding import best_edges
+from npb_lib.grammars.chart.inside_outside import inside, rule_posteriors
+from npb_lib.grammars.chart.structures import Forest, Grammar, Rules, dense_grammar, make_forest
 from npb_lib.grammars.pcfg import Parser
-from npb_lib.grammars.structures import Forest, Grammar, Rules, dense_grammar
+from npb_lib.grammars.refinement._blocks import blocks, group_totals, rule_totals
+from npb_lib.grammars.refinement.training import Update, batches, expected_counts, split
 from npb_lib.grammars.treebank import Treebank, check_sentence
 
-#: No weight falls below this, so every tree of the treebank's PCFG stays possible.
-FLOOR = 1e-30
 #: The most weights that one grammar may have. Training holds about six copies, of 8 bytes each.
 MAX_WEIGHTS = 10**8
 #: A grammar this small prunes the forest again, at this threshold, before larger ones weigh it.
 PRUNER_SIZE, PRUNER_THRESHOLD = 4, 1e-4
-#: Trees whose inside weights are held at one time.
-BATCH = 200
-
-#: Given a grammar, its expected counts and its log likelihood, overwrites the grammar's weights
-#: with better ones and returns the objective.
-Update = Callable[[Grammar, np.ndarray, float], float]
-
-
-class Block(NamedTuple):
-    """The binary, unary or emitting rules, with a number for each (rule, parent, left, right)."""
-
-    rules: slice
-    values: np.ndarray
-
-
-def blocks(rules: Rules, k: int, values: np.ndarray) -> Iterator[Block]:
-    """View the weights or counts of a grammar with ``k`` subsymbols to a label, as three arrays."""
-    bounds = 0, rules.first_by_left[-1], len(rules.by_parent), len(rules.parent)
-    used = 0
-    for first, stop, children in zip(bounds, bounds[1:], [(k, k), (k, 1), (1, 1)], strict=False):
-        size = (stop - first) * k * children[0] * children[1]
-        yield Block(slice(first, stop), values[used : used + size].reshape(-1, k, *children))
-        used += size
-
-
-def rule_totals(rules: Rules, k: int, values: np.ndarray) -> np.ndarray:
-    """Sum over the children's subsymbols, leaving a number for each (rule, parent subsymbol)."""
-    return np.concatenate([block.values.sum(axis=(2, 3)) for block in blocks(rules, k, values)])
-
-
-def group_totals(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Sum the rows of ``values`` that have the same number in ``groups``."""
-    return np.column_stack([np.bincount(groups, column) for column in values.T])
-
-
-def normalise(rules: Rules, k: int, values: np.ndarray) -> None:
-    """Scale ``values`` in place, so that the rules of each subsymbol sum to 1."""
-    totals = group_totals(rules.parent, rule_totals(rules, k, values))
-    for part, block in blocks(rules, k, values):
-        block /= totals[rules.parent[part], :, None, None]
-
-
-def expected_counts(bank: Treebank, grammar: Grammar) -> tuple[np.ndarray, float]:
-    """Return how often each refined rule is used in the trees on average, and their log weight."""
-    gradient, log_weight = np.zeros(len(grammar.weights)), 0.0
-    for first in range(0, len(bank), BATCH):
-        trees = bank.observed(first, first + BATCH)
-        below = inside(grammar, trees)
-        outside(grammar, trees, below, gradient)
-        log_weight += below.log_weight.sum()
-    gradient *= grammar.weights
-    return gradient, log_weight
-
-
-def split(rules: Rules, grammar: Grammar, k: int, rng: np.random.Generator) -> Grammar:
-    """Copy subsymbols until each label has ``k``, with noise so that the copies can part ways."""
-    larger, old = dense_grammar(rules, k), grammar.sizes[0]
-    source = np.arange(k) % old
-    pairs = zip(blocks(rules, k, larger.weights), blocks(rules, old, grammar.weights), strict=True)
-    for (_, block), (_, smaller) in pairs:
-        lefts, rights = source[: block.shape[2]], source[: block.shape[3]]
-        copies = np.outer(np.bincount(lefts)[lefts], np.bincount(rights)[rights])
-        block[:] = (smaller[:, :, lefts][..., rights] / copies)[:, source]
-        block *= rng.uniform(0.4, 1.6, block.shape)
-    normalise(rules, k, larger.weights)
-    return larger
 
 
 class RefinedPCFG(Parser):
@@ -131,16 +65,16 @@ class RefinedPCFG(Parser):
                 self.objective_ = trace
             grammars.append(grammar)
         self.treebank_, self.grammars_, self._pruner = bank, grammars, pruner
-        k, (counts, _) = grammars[0].sizes[0], expected_counts(bank, grammars[0])
+        k, (counts, _) = grammars[0].sizes[0], expected_counts(batches(bank), grammars[0])
         usage = group_totals(rules.parent, rule_totals(rules, k, counts))
         self.subsymbol_counts_ = dict(zip(bank.labels, usage, strict=True))
         return self
 
     def _train(self, bank: Treebank, grammar: Grammar, n_sweeps: int) -> np.ndarray:
-        update = self._updater(bank.rules, grammar.sizes[0])
+        update, forests = self._updater(bank.rules, grammar.sizes[0]), batches(bank)
 
         def sweep(_: int) -> float:
-            return update(grammar, *expected_counts(bank, grammar))
+            return update(grammar, *expected_counts(forests, grammar))
 
         return run_sweeps(sweep, n_sweeps, progress=self.progress)
 
@@ -196,5 +130,4 @@ def _log_posteriors(grammar: Grammar, forest: Forest) -> np.ndarray:
 def _pruned(forest: Forest, log_posteriors: np.ndarray) -> Forest:
     keep = log_posteriors > np.log(PRUNER_THRESHOLD)
     keep[best_edges(forest, log_posteriors)] = True
-    edges = {name: getattr(forest, name)[keep] for name in ("rule", "left", "right", "factor")}
-    return forest._replace(first_edge=np.append(0, np.cumsum(keep))[forest.first_edge], **edges)
+    return make_forest(forest.items, forest.edges[keep], forest.roots)

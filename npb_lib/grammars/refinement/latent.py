@@ -3,8 +3,10 @@
 import numpy as np
 
 from npb_lib._core.validation import Seed, check_number
-from npb_lib.grammars.refinement import FLOOR, RefinedPCFG, Update, blocks, normalise
-from npb_lib.grammars.structures import Grammar, Rules
+from npb_lib.grammars.chart.structures import Grammar, Rules
+from npb_lib.grammars.refinement._blocks import FLOOR, blocks, normalise
+from npb_lib.grammars.refinement.estimator import RefinedPCFG
+from npb_lib.grammars.refinement.training import Update
 
 #: Words are sparser than rules, so a label that only emits shrinks this many times as far.
 TAG_SHRINKAGE = 5
@@ -33,7 +35,7 @@ class LatentPCFG(RefinedPCFG):
     Attributes
     ----------
     grammars_
-        Each :class:`~npb_lib.grammars.structures.Grammar`. What follows describes the first.
+        Each :class:`~npb_lib.grammars.chart.structures.Grammar`. What follows describes the first.
     objective_
         The log likelihood plus log prior before each sweep at the full size. With no
         shrinkage it never falls.
