@@ -19,6 +19,7 @@ parts:
       - glob: book/1[5-6]-*
   - caption: Looking back
     chapters:
+      - file: book/building
       - file: book/epilogue
   - caption: Reference
     chapters:

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
-from scipy.special import betaln
+from scipy.special import betaincinv, betaln, xlog1py, xlogy
 
 from npb_lib._core.validation import check_count, check_number, check_positive
 
@@ -59,12 +58,14 @@ class Belief:
 
     def density(self, theta: ArrayLike) -> np.ndarray:
         """Return the density at each ``theta``."""
-        return stats.beta.pdf(theta, self.alpha_heads, self.alpha_tails)
+        theta = np.asarray(theta, dtype=float)
+        logs = xlogy(self.alpha_heads - 1, theta) + xlog1py(self.alpha_tails - 1, -theta)
+        return np.where((theta < 0) | (theta > 1), 0.0, np.exp(logs - self._log_normaliser()))[()]
 
     def interval(self, mass: float = 0.95) -> tuple[float, float]:
         """Return the central interval that holds the coin's bias with probability ``mass``."""
         mass = check_number("mass", mass, 0, 1)
-        low, high = stats.beta.interval(mass, self.alpha_heads, self.alpha_tails)
+        low, high = betaincinv(self.alpha_heads, self.alpha_tails, [(1 - mass) / 2, (1 + mass) / 2])
         return float(low), float(high)
 
     def log_marginal(self, flips: str) -> float:
@@ -74,7 +75,10 @@ class Belief:
     def future_heads(self, n_flips: int) -> np.ndarray:
         """Return the probabilities of 0, 1, ..., ``n_flips`` heads in the next ``n_flips``."""
         heads = np.arange(check_count("n_flips", n_flips) + 1)
-        return stats.betabinom.pmf(heads, n_flips, self.alpha_heads, self.alpha_tails)
+        tails = n_flips - heads
+        log_orders = -np.log(n_flips + 1) - betaln(heads + 1, tails + 1)
+        log_each = betaln(self.alpha_heads + heads, self.alpha_tails + tails)
+        return np.exp(log_orders + log_each - self._log_normaliser())
 
     def _log_normaliser(self) -> float:
         return float(betaln(self.alpha_heads, self.alpha_tails))

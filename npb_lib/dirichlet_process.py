@@ -69,8 +69,8 @@ class RandomDistribution:
 
     def draw(self, n_draws: int) -> list[Any]:
         """Return independent draws from G. Every call draws from the same G."""
-        values = []
-        for dart in self._rng.random(check_count("n_draws", n_draws)).tolist():
+        n_draws, values = check_count("n_draws", n_draws), []
+        for dart in self._rng.random(n_draws).tolist():
             k = bisect_right(self._ends, dart)
             if k == len(self.atoms):
                 # The dart fell on the unbroken part. The piece that it hit

@@ -1,4 +1,4 @@
-"""The Chinese restaurant franchise, at any depth (chapter 8).
+"""The Chinese restaurant franchise, at any depth (chapters 8 and 9).
 
 A franchise is a tree of restaurants with one menu. Each table of a restaurant is a customer of its
 parent. Dishes are numbered from 0, and the caller passes a dish's probability under the base of
@@ -17,16 +17,18 @@ the root, so that a franchise serves both kinds of base:
 >>> unseat_customer(franchise, 1, 0, rng)
 2
 
-Every dish has a slot in every restaurant, at 16 bytes each. Like the restaurant's, the
-compiled functions trust their indices. ``franchise.restaurants`` is what
+Every dish has a slot in every restaurant, at 16 bytes each. If most of those would stay empty, as
+they do for words, make the franchise ``sparse``. ``franchise.restaurants`` is what
 :func:`~npb_lib.restaurant.resample_hyperparameters` takes; a restaurant's level is its depth.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
+from npb_lib._core.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 from npb_lib._core.validation import check_count
 from npb_lib.compiled import inlined
 from npb_lib.restaurant import (
@@ -37,6 +39,7 @@ from npb_lib.restaurant import (
     seat,
     unseat,
 )
+from npb_lib.restaurant._layout import MAX_COUNT
 
 #: The parent of a restaurant that orders straight from the base distribution.
 ROOT = -1
@@ -49,14 +52,29 @@ class Franchise(NamedTuple):
     parents: np.ndarray
     #: How many dishes have slots.
     n_dishes: int
+    #: In a sparse franchise, the slots that are lent to (restaurant, dish) pairs.
+    lent: Slots | None = None
 
-    def counts(self, field: str) -> np.ndarray:
-        """Return the ``"customers"`` or ``"tables"`` of each restaurant (row) and dish (column)."""
-        return self.restaurants.slots[field].reshape(len(self.parents), self.n_dishes)
+    def counts(self, field: str) -> Any:
+        """Return the ``"customers"`` or ``"tables"`` of each restaurant (row) and dish (column).
+
+        For a sparse franchise, the array is sparse too.
+        """
+        values, shape = self.restaurants.slots[field], (len(self.parents), self.n_dishes)
+        if self.lent is None:
+            return values.reshape(shape)
+        keys = self.lent.entries[values > 0]
+        return csr_array((values[values > 0], (keys["first"], keys["second"])), shape)
 
 
 def make_franchise(
-    parents: ArrayLike, n_dishes: int, max_customers: int, concentration: ArrayLike
+    parents: ArrayLike,
+    n_dishes: int,
+    max_customers: int,
+    concentration: ArrayLike,
+    discount: ArrayLike = 0.0,
+    *,
+    sparse: bool = False,
 ) -> Franchise:
     """Return an empty franchise.
 
@@ -65,18 +83,27 @@ def make_franchise(
     parents
         The parent of each restaurant, which must come before it, or :data:`ROOT`.
     n_dishes
-        How many dishes to make slots for. :func:`with_capacity` adds more.
+        How many dishes the menu has. :func:`with_capacity` adds more.
     max_customers
         A bound on the customers that the caller will have seated at one time.
     concentration
         One number, or one for each depth from the root down.
+    discount
+        Likewise. With 0, the restaurants are those of Dirichlet processes.
+    sparse
+        Whether a dish has a slot only where it is being eaten. Memory then follows
+        ``max_customers``, however many restaurants and dishes there are.
     """
     parents = np.asarray(parents)
     depths = _depths(parents)
-    n_slots = check_count("n_dishes", n_dishes) * len(parents)
+    n_dishes = check_count("n_dishes", n_dishes, maximum=MAX_COUNT)
     everyone = check_count("max_customers", max_customers) * (int(depths.max()) + 1)
-    restaurants = make_restaurants(depths, n_slots, everyone, strength=concentration)
-    return Franchise(restaurants, parents.astype(np.int64), int(n_dishes))
+    n_slots = everyone + 1 if sparse else n_dishes * len(parents)
+    restaurants = make_restaurants(
+        depths, n_slots, everyone, strength=concentration, discount=discount
+    )
+    lent = make_slots(everyone) if sparse else None
+    return Franchise(restaurants, parents.astype(np.int64), n_dishes, lent)
 
 
 def _depths(parents: np.ndarray) -> np.ndarray:
@@ -106,6 +133,10 @@ def with_capacity(franchise: Franchise, n_dishes: int, new_parents: ArrayLike = 
     depths = _depths(parents)
     if depths.max() >= len(old.levels):
         raise ValueError("New restaurants cannot be deeper than the old ones.")
+    if franchise.lent is not None:
+        restaurants = enlarged(old, n_restaurants=len(parents))
+        restaurants.totals["level"] = depths
+        return Franchise(restaurants, parents, n_dishes, franchise.lent)
     restaurants = enlarged(
         old._replace(slots=old.slots[:0]),
         n_slots=n_dishes * len(parents),
@@ -119,8 +150,30 @@ def with_capacity(franchise: Franchise, n_dishes: int, new_parents: ArrayLike = 
 
 @inlined
 def slot_of(franchise: Franchise, restaurant: int, dish: int) -> int:
-    """Return the slot of ``franchise.restaurants`` that holds a dish in a restaurant."""
-    return restaurant * franchise.n_dishes + dish
+    """Return the slot of ``franchise.restaurants`` that holds a dish in a restaurant.
+
+    In a sparse franchise, a dish that nobody is eating there has the empty slot 0.
+    """
+    if not (0 <= restaurant < len(franchise.parents) and 0 <= dish < franchise.n_dishes):
+        raise IndexError("The franchise has no restaurant or no dish with that number.")
+    return _find(franchise.lent, restaurant, dish, restaurant * franchise.n_dishes + dish)
+
+
+# These take ``lent`` as an argument so that numba compiles only the branch that applies.
+@inlined
+def _find(lent: Slots | None, restaurant: int, dish: int, fixed_slot: int) -> int:
+    return fixed_slot if lent is None else find_slot(lent, restaurant, dish)
+
+
+@inlined
+def _claim(lent: Slots | None, restaurant: int, dish: int, slot: int) -> int:
+    return slot if lent is None else claim_slot(lent, restaurant, dish)
+
+
+@inlined
+def _release_if_empty(lent: Slots | None, slot: int, customers: int) -> None:
+    if lent is not None and customers == 0:
+        release_slot(lent, slot)
 
 
 @inlined
@@ -145,7 +198,8 @@ def seat_customer(
     """Seat a customer who is known to eat the dish. Return how many tables that opened."""
     opened = 0
     while restaurant != ROOT:
-        parent, slot = franchise.parents[restaurant], slot_of(franchise, restaurant, dish)
+        slot = _claim(franchise.lent, restaurant, dish, slot_of(franchise, restaurant, dish))
+        parent = franchise.parents[restaurant]
         from_parent = dish_probability(franchise, parent, dish, base)
         if seat(franchise.restaurants, restaurant, slot, from_parent, rng) > 1:
             break
@@ -163,5 +217,6 @@ def unseat_customer(
         slot = slot_of(franchise, restaurant, dish)
         if unseat(franchise.restaurants, restaurant, slot, rng) > 1:
             break
+        _release_if_empty(franchise.lent, slot, franchise.restaurants.slots[slot].customers)
         restaurant, closed = franchise.parents[restaurant], closed + 1
     return closed

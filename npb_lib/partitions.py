@@ -55,13 +55,17 @@ def draw_partition(
 
 @jit
 def _arrive(
-    tables: np.ndarray, joined: np.ndarray, alpha: float, discount: float, rng: np.random.Generator
+    tables: np.ndarray,
+    joined: np.ndarray,
+    concentration: float,
+    discount: float,
+    rng: np.random.Generator,
 ) -> None:
     """Give each table ``1 - discount``, and 1 more for each customer who joined it once open."""
     n_tables = 1
     for i in range(1, len(tables)):
         n_joined = i - n_tables
-        position = rng.random() * (i + alpha)
+        position = rng.random() * (i + concentration)
         if position < n_joined:
             tables[i] = joined[int(position)]
         else:
@@ -93,7 +97,7 @@ def log_partition_probability(sizes: ArrayLike, alpha: float, discount: float = 
     0.1667
     """
     alpha, discount = check_process(alpha, discount)
-    return log_likelihood(summarise_sizes(sizes), alpha, discount)
+    return float(log_likelihood(summarise_sizes(sizes), alpha, discount))
 
 
 def table_count_distribution(n_customers: int, alpha: float, discount: float = 0.0) -> np.ndarray:
@@ -104,23 +108,18 @@ def table_count_distribution(n_customers: int, alpha: float, discount: float = 0
     """
     probabilities = np.zeros(check_count("n_customers", n_customers, maximum=MAX_EXACT) + 1)
     probabilities[min(n_customers, 1)] = 1
-    _spread(probabilities, *check_process(alpha, discount))
-    return probabilities
-
-
-@jit
-def _spread(probabilities: np.ndarray, alpha: float, discount: float) -> None:
-    """Move probability from t tables to t + 1 as each customer arrives, skipping negligible t."""
-    low = high = 1
-    for seated in range(1, len(probabilities) - 1):
-        for t in range(high, low - 1, -1):
-            share = probabilities[t] / (seated + alpha)
-            probabilities[t + 1] += share * (alpha + discount * t)
-            probabilities[t] = share * (seated - discount * t)
-        if probabilities[high + 1] > 1e-300:
+    concentration, discount = check_process(alpha, discount)
+    tables = np.arange(len(probabilities))
+    low, high = 1, 2  # the numbers of tables outside this range are too improbable to matter
+    for seated in range(1, n_customers):
+        share = probabilities[low:high] / (seated + concentration)
+        probabilities[low:high] = share * (seated - discount * tables[low:high])
+        probabilities[low + 1 : high + 1] += share * (concentration + discount * tables[low:high])
+        if probabilities[high] > 1e-300:
             high += 1
         if probabilities[low] < 1e-300:
             low += 1
+    return probabilities
 
 
 def expected_tables(
@@ -145,11 +144,17 @@ def expected_tables(
 
 
 @jit
-def _grow(stops: np.ndarray, seated: int, mean: float, alpha: float, discount: float) -> np.ndarray:
+def _grow(
+    stops: np.ndarray, seated: int, mean: float, concentration: float, discount: float
+) -> np.ndarray:
     means = np.zeros(len(stops))
     for index, stop in enumerate(stops):
         while seated < stop:
-            mean += (alpha + discount * mean) * (1 / (alpha + seated)) if seated else 1.0
+            mean += (
+                (concentration + discount * mean) * (1 / (concentration + seated))
+                if seated
+                else 1.0
+            )
             seated += 1
         means[index] = mean
     return means

@@ -12,10 +12,11 @@ from scipy.optimize import minimize_scalar
 from scipy.special import betaln
 
 from npb_lib._core.validation import Seed, as_rng, check_count, check_process
+from npb_lib.compiled import lean
 from npb_lib.dirichlet import log_rising
 from npb_lib.partitions import summarise_sizes
 from npb_lib.restaurant.hyperparameters import Prior, check_prior, resample_parameters
-from npb_lib.restaurant.likelihood import log_likelihood
+from npb_lib.restaurant.likelihood import Summary, log_likelihood
 
 #: The range of ``alpha + discount`` in which :func:`best_parameters` looks.
 NEW_TABLE_WEIGHTS = (1e-6, 1e9)
@@ -44,6 +45,11 @@ def expected_tables_of_size(
     return np.vectorize(expected, otypes=[float])(sizes)[()]
 
 
+@lean
+def _loss(summary: Summary, concentration: float, discount: float) -> float:
+    return -log_likelihood(summary, concentration, discount)
+
+
 def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[float, float]:
     """Return the (alpha, discount) under which a partition with these sizes is most probable.
 
@@ -60,18 +66,18 @@ def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[fl
             "Use sample_parameters, which has a prior."
         )
 
-    def best_alpha(discount: float) -> tuple[float, float]:
+    def best_concentration(discount: float) -> tuple[float, float]:
         found = minimize_scalar(
-            lambda log_weight: -log_likelihood(summary, np.exp(log_weight) - discount, discount),
+            lambda log_weight: _loss(summary, np.exp(log_weight) - discount, discount),
             bounds=np.log(NEW_TABLE_WEIGHTS),
             options={"xatol": 1e-8},
         )
         return float(np.exp(found.x) - discount), found.fun
 
     if discount is None:
-        discount = minimize_scalar(lambda d: best_alpha(d)[1], bounds=(0, 1 - 1e-9)).x
+        discount = minimize_scalar(lambda d: best_concentration(d)[1], bounds=(0, 1 - 1e-9)).x
     _, discount = check_process(1.0, discount)
-    return best_alpha(discount)[0], discount
+    return best_concentration(discount)[0], discount
 
 
 def sample_parameters(
@@ -94,6 +100,6 @@ def sample_parameters(
     priors = check_prior("alpha_prior", alpha_prior), check_prior("discount_prior", discount_prior)
     chain = [(1.0, 0.5)]
     for _ in range(100 + check_count("n_samples", n_samples, minimum=1)):
-        chain.append(resample_parameters(summary, *chain[-1], rng, *priors))
+        chain.append(resample_parameters(summary, *chain[-1], *priors, rng))
     alphas, discounts = np.array(chain[-n_samples:]).T
     return alphas, discounts

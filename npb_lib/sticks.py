@@ -17,6 +17,7 @@ from npb_lib._core.validation import (
     check_positive,
     check_process,
 )
+from npb_lib.compiled import formula
 
 
 def stick_weights(fractions: ArrayLike) -> np.ndarray:
@@ -84,6 +85,7 @@ def sticks_needed(alpha: float, tolerance: float) -> int:
     return max(1, math.ceil(-math.log(tolerance) / math.log1p(1 / alpha) - 1e-9))
 
 
+@formula
 def break_stick(
     unused: float, concentration: float, rng: np.random.Generator
 ) -> tuple[float, float]:
@@ -91,7 +93,7 @@ def break_stick(
 
     Samplers that keep a Dirichlet process's weights do this when an atom is first used.
     """
-    fraction = rng.beta(1, concentration)
+    fraction = rng.beta(1.0, concentration)
     return fraction * unused, (1 - fraction) * unused
 
 

@@ -67,7 +67,7 @@ def claim_slot(slots: Slots, first: int, second: int, third: int = 0) -> int:
     if not slot:
         bucket, slot = _bucket(slots, first, second, third), slots.entries[0].next
         if not slot:
-            raise ValueError("Every slot is lent: make the table with a larger capacity.")
+            raise ValueError("Every slot is lent: there are more dishes than were allowed for.")
         entry = slots.entries[slot]
         slots.entries[0].next = entry.next
         entry.first, entry.second, entry.third = first, second, third

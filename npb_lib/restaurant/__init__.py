@@ -42,12 +42,12 @@ callers and count no references. A caller that allocates no arrays can have the 
 same decorator, :func:`~npb_lib.compiled.inlined`.
 """
 
+from npb_lib.restaurant._layout import Restaurants, enlarged, make_restaurants
+from npb_lib.restaurant._tables import seat_at, table_sizes, unseat_from
 from npb_lib.restaurant.hyperparameters import resample_concentration, resample_hyperparameters
-from npb_lib.restaurant.layout import Restaurants, enlarged, make_restaurants
 from npb_lib.restaurant.likelihood import log_seating_probability
-from npb_lib.restaurant.seating import predictive, seat, seat_at, unseat, unseat_from
+from npb_lib.restaurant.seating import predictive, seat, unseat
 from npb_lib.restaurant.single import Restaurant
-from npb_lib.restaurant.tables import table_sizes
 
 __all__ = [
     "Restaurant",

@@ -1,55 +1,68 @@
 """Learning the concentration and the discount from a seating, by slice sampling (Neal, 2003)."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npb_lib._core.validation import check_count, check_positive, check_process
-from npb_lib.compiled import jit
-from npb_lib.restaurant.layout import Restaurants
-from npb_lib.restaurant.likelihood import Summary, log_likelihood, summarise
+from npb_lib._core.validation import check_concentration, check_count, check_positive, check_process
+from npb_lib.compiled import inlined, lean
+from npb_lib.restaurant._layout import Restaurants
+from npb_lib.restaurant._summaries import Histograms, count_histograms
+from npb_lib.restaurant.likelihood import Summary, log_likelihood, sum_over_levels, summary_of
 
 #: The two parameters of a Gamma prior (shape, rate) or of a Beta prior.
 Prior = tuple[float, float]
 
 #: The concentration's prior is cut off at exp(-230) and exp(230), about 1e-100 and 1e100.
 LOG_LIMIT = 230.0
+#: The width of the window on the log concentration.
+LOG_WIDTH = 10.0
+#: In compiled code, what stands for the prior of a parameter that is not learnt.
+FIXED = (0.0, 0.0)
 
 
-@jit
-def _log_posterior(
-    summary: Summary, value: float, other: float, of_discount: bool, prior: Prior
-) -> float:
-    """Return the log density of the discount, or of the log concentration, given the other."""
+class Conditional(NamedTuple):
+    """The posterior of the discount, or of the log concentration, given the other parameter."""
+
+    summary: Summary
+    of_discount: bool
+    other: float
+    prior: Prior
+
+
+@lean
+def log_density(conditional: Conditional, value: float) -> float:
+    """Return the log of the conditional's density at ``value``, up to a constant."""
+    summary, of_discount, other, (a, b) = conditional
     if of_discount:
         if not max(0.0, -other) < value < 1:
             return -math.inf
-        log_prior = (prior[0] - 1) * math.log(value) + (prior[1] - 1) * math.log1p(-value)
-        return log_prior + log_likelihood(summary, other, value)
-    if abs(value) > LOG_LIMIT:
-        return -math.inf
-    log_prior = prior[0] * value - prior[1] * math.exp(value)  # with the Jacobian of the log
-    return log_prior + log_likelihood(summary, math.exp(value), other)
+        concentration, discount = other, value
+        log_prior = (a - 1) * math.log(discount) + (b - 1) * math.log1p(-discount)
+    else:
+        if abs(value) > LOG_LIMIT:
+            return -math.inf
+        concentration, discount = math.exp(value), other
+        log_prior = a * value - b * concentration  # with the Jacobian of the log
+    return log_prior + log_likelihood(summary, concentration, discount)
 
 
-@jit
-def _slice_step(
-    summary: Summary,
+@lean
+def slice_step(
+    conditional: Conditional,
     value: float,
-    other: float,
-    of_discount: bool,
-    prior: Prior,
+    width: float,
     rng: np.random.Generator,
 ) -> float:
-    """Draw a height under the density, then shrink a window until a point in it is that high."""
-    height = _log_posterior(summary, value, other, of_discount, prior) + math.log1p(-rng.random())
-    width = 2.0 if of_discount else 10.0
+    """Return the next value of a chain that has the conditional's density."""
+    log_height = log_density(conditional, value) + math.log(1 - rng.random())
     low = value - width * rng.random()
     high = low + width
-    while high - low > 1e-12:
+    while high - low > 1e-12:  # a guard against rounding
         proposal = low + (high - low) * rng.random()
-        if _log_posterior(summary, proposal, other, of_discount, prior) > height:
+        if log_density(conditional, proposal) > log_height:
             return proposal
         if proposal < value:
             low = proposal
@@ -58,38 +71,54 @@ def _slice_step(
     return value
 
 
-def check_prior(name: str, prior: Prior | None) -> Prior | None:
-    """Return a prior as two floats, if both are positive. None stays None."""
+@inlined
+def resample_parameters(
+    summary: Summary,
+    concentration: float,
+    discount: float,
+    concentration_prior: Prior,
+    discount_prior: Prior,
+    rng: np.random.Generator,
+) -> tuple[float, float]:
+    """Return the next (concentration, discount) of one level's chain."""
+    if concentration_prior != FIXED:
+        conditional = Conditional(summary, False, discount, concentration_prior)
+        u = slice_step(conditional, math.log(concentration), LOG_WIDTH, rng)
+        concentration = math.exp(u)
+    if discount_prior != FIXED:
+        conditional = Conditional(summary, True, concentration, discount_prior)
+        discount = slice_step(conditional, discount, 2.0, rng)
+    return concentration, discount
+
+
+@lean
+def _resample_levels(
+    histograms: Histograms,
+    levels: np.ndarray,
+    priors: tuple[Prior, Prior],
+    n_steps: int,
+    rng: np.random.Generator,
+) -> None:
+    for index, level in enumerate(levels):
+        summary = summary_of(histograms, index)
+        for _ in range(n_steps):
+            level.concentration, level.discount = resample_parameters(
+                summary, level.concentration, level.discount, priors[0], priors[1], rng
+            )
+
+
+def check_prior(name: str, prior: Prior | None) -> Prior:
+    """Return a prior as two floats, if both are positive. None becomes :data:`FIXED`."""
     if prior is None:
-        return None
+        return FIXED
     if not isinstance(prior, tuple | list | np.ndarray) or len(prior) != 2:
         raise TypeError(f"{name} must be a pair of positive numbers, not {prior!r}.")
     return check_positive(f"{name}[0]", prior[0]), check_positive(f"{name}[1]", prior[1])
 
 
-def resample_parameters(
-    summary: Summary,
-    concentration: float,
-    discount: float,
-    rng: np.random.Generator,
-    concentration_prior: Prior | None,
-    discount_prior: Prior | None,
-) -> tuple[float, float]:
-    """Return the next (concentration, discount) of a chain on their posterior, for one level.
-
-    The priors must have come from :func:`check_prior`.
-    """
-    concentration, discount = check_process(concentration, discount, "concentration")
-    if concentration_prior is not None:
-        if concentration <= 0 or abs(math.log(concentration)) > LOG_LIMIT:
-            raise ValueError(f"A learnt concentration must be 1e-99 to 1e99, not {concentration}.")
-        start = math.log(concentration)
-        concentration = math.exp(
-            _slice_step(summary, start, discount, False, concentration_prior, rng)
-        )
-    if discount_prior is not None:
-        discount = _slice_step(summary, discount, concentration, True, discount_prior, rng)
-    return concentration, discount
+def _check_learnable(concentration: float) -> None:
+    if not (concentration > 0 and abs(math.log(concentration)) <= LOG_LIMIT):
+        raise ValueError(f"A learnt concentration must be 1e-99 to 1e99, not {concentration}.")
 
 
 def resample_hyperparameters(
@@ -111,19 +140,18 @@ def resample_hyperparameters(
     n_steps
         How many updates to make. They share one pass over the restaurants.
     """
-    check_count("n_steps", n_steps, minimum=1)
-    strength_prior = check_prior("strength_prior", strength_prior)
-    discount_prior = check_prior("discount_prior", discount_prior)
-    log_probability = 0.0
-    for level, summary in enumerate(summarise(restaurants)):
-        concentration, discount = restaurants.levels[level].item()
-        for _ in range(n_steps):
-            concentration, discount = resample_parameters(
-                summary, concentration, discount, rng, strength_prior, discount_prior
-            )
-        restaurants.levels[level] = concentration, discount
-        log_probability += log_likelihood(summary, concentration, discount)
-    return log_probability
+    n_steps = check_count("n_steps", n_steps, minimum=1)
+    priors = (
+        check_prior("strength_prior", strength_prior),
+        check_prior("discount_prior", discount_prior),
+    )
+    for concentration, discount in restaurants.levels.tolist():
+        check_process(concentration, discount, "concentration")
+        if strength_prior is not None:
+            _check_learnable(concentration)
+    histograms = count_histograms(restaurants)
+    _resample_levels(histograms, restaurants.levels, priors, n_steps, rng)
+    return sum_over_levels(histograms, restaurants.levels)
 
 
 def resample_concentration(
@@ -148,6 +176,7 @@ def resample_concentration(
     >>> resample_concentration(1.0, customers=100, tables=7, rng=np.random.default_rng()) > 0
     True
     """
+    concentration = check_concentration("concentration", concentration)
     counts = [np.asarray(values).ravel() for values in (customers, tables)]
     if any(
         values.size and (values.dtype.kind not in "iu" or values.min() < 0) for values in counts
@@ -164,4 +193,9 @@ def resample_concentration(
     # and the sizes of the tables say nothing about the concentration.
     rows[0, 0], rows[1:, 0] = n_tables - len(occupied) + 1, occupied
     summary = Summary(customers=rows[1:], tables=rows[:1], table_sizes=rows[:0])
-    return resample_parameters(summary, concentration, 0, rng, check_prior("prior", prior), None)[0]
+    prior = check_prior("prior", prior)
+    if prior == FIXED:
+        return concentration
+    _check_learnable(concentration)
+    conditional = Conditional(summary, False, 0.0, prior)
+    return math.exp(slice_step(conditional, math.log(concentration), LOG_WIDTH, rng))

@@ -9,14 +9,14 @@ So a level of a million restaurants is summed up by three short histograms: of :
 """
 
 import math
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined, jit
+from npb_lib.compiled import formula, lean
 from npb_lib.dirichlet import log_rising
-from npb_lib.restaurant.layout import Restaurants
+from npb_lib.restaurant._layout import Restaurants
+from npb_lib.restaurant._summaries import Histograms, count_histograms
 
 
 class Summary(NamedTuple):
@@ -27,7 +27,7 @@ class Summary(NamedTuple):
     table_sizes: np.ndarray
 
 
-@inlined
+@formula
 def _log_product(histogram: np.ndarray, start: float, step: float) -> float:
     """Sum the log of ``start * (start + step) * ...``, with one factor fewer than each value."""
     total = 0.0
@@ -40,7 +40,7 @@ def _log_product(histogram: np.ndarray, start: float, step: float) -> float:
     return total
 
 
-@jit
+@formula
 def log_likelihood(summary: Summary, concentration: float, discount: float) -> float:
     """Return the log probability of the seating that ``summary`` sums up."""
     return (
@@ -50,49 +50,15 @@ def log_likelihood(summary: Summary, concentration: float, discount: float) -> f
     )
 
 
-def summarise(restaurants: Restaurants) -> list[Summary]:
-    """Return the summary of each level."""
-    largest = np.zeros(len(restaurants.levels), np.int64)
-    _find_largest(restaurants.totals, largest)
-    starts = np.concatenate([[0], np.cumsum(largest + 2)])
-    tallies = np.zeros((3, starts[-1]), np.int32)
-    _tally(restaurants, starts, *tallies)
-    tallies[:, starts[:-1]] = tallies[:, starts[:-1] + 1] = 0  # the values 0 and 1
-    # The histograms lie end to end, and there may be thousands. Find all their rows at once.
-    origins = (starts[-1] * np.arange(3)[:, None] + starts[:-1]).ravel()
-    places = np.flatnonzero(tallies > 0)
-    bounds = np.append(places.searchsorted(origins), len(places))
-    rows = np.column_stack([places - origins.repeat(np.diff(bounds)), tallies.take(places)])
-    histograms = [rows[first:stop] for first, stop in pairwise(bounds.tolist())]
-    return [Summary(*histograms[level :: len(largest)]) for level in range(len(largest))]
-
-
-@jit
-def _find_largest(totals: np.ndarray, largest: np.ndarray) -> None:
-    for total in totals:
-        if total.customers > largest[total.level]:
-            largest[total.level] = total.customers
-
-
-@jit(boundscheck=True)
-def _tally(
-    restaurants: Restaurants,
-    starts: np.ndarray,
-    customers: np.ndarray,
-    tables: np.ndarray,
-    sizes: np.ndarray,
-) -> None:
-    """Count each value of each level at ``starts[level] + value``."""
-    bins = restaurants.bins
-    for total in restaurants.totals:
-        customers[starts[total.level] + total.customers] += 1
-        tables[starts[total.level] + total.tables] += 1
-    for dish in restaurants.slots:
-        sizes[starts[dish.level] + dish.customers * (dish.tables == 1)] += 1
-        index = dish.first_bin
-        while index != 0:
-            sizes[starts[dish.level] + bins[index].table_size] += bins[index].tables
-            index = bins[index].next_bin
+@formula
+def summary_of(histograms: Histograms, level: int) -> Summary:
+    """Return the summary of one level."""
+    rows, bounds = histograms.rows, histograms.bounds
+    return Summary(
+        rows[bounds[0, level] : bounds[0, level + 1]],
+        rows[bounds[1, level] : bounds[1, level + 1]],
+        rows[bounds[2, level] : bounds[2, level + 1]],
+    )
 
 
 def log_seating_probability(restaurants: Restaurants) -> float:
@@ -101,5 +67,13 @@ def log_seating_probability(restaurants: Restaurants) -> float:
     The dishes are not included. For a model's log joint, add the log base probability of the dish
     on each table that has no parent restaurant.
     """
-    levels = zip(summarise(restaurants), restaurants.levels.tolist(), strict=True)
-    return sum(log_likelihood(summary, *parameters) for summary, parameters in levels)
+    return sum_over_levels(count_histograms(restaurants), restaurants.levels)
+
+
+@lean
+def sum_over_levels(histograms: Histograms, levels: np.ndarray) -> float:
+    """Return the log probability of the seatings of all the levels."""
+    total = 0.0
+    for index, level in enumerate(levels):
+        total += log_likelihood(summary_of(histograms, index), level.concentration, level.discount)
+    return total

@@ -4,10 +4,10 @@ from collections.abc import Hashable
 
 from npb_lib._core.validation import Seed, as_rng, check_number, check_process
 from npb_lib.restaurant import seating
+from npb_lib.restaurant._layout import enlarged, make_restaurants
+from npb_lib.restaurant._tables import table_sizes
 from npb_lib.restaurant.hyperparameters import Prior, resample_hyperparameters
-from npb_lib.restaurant.layout import enlarged, make_restaurants
 from npb_lib.restaurant.likelihood import log_seating_probability
-from npb_lib.restaurant.tables import table_sizes
 
 
 class Restaurant:

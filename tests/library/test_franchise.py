@@ -12,7 +12,7 @@ from npb_lib.franchise import (
     unseat_customer,
     with_capacity,
 )
-from npb_lib.testing import assert_matches_exact, normalise_logs
+from npb_lib.testing import assert_matches_exact, franchise_probability, normalise_logs
 
 CONCENTRATIONS = [1.5, 0.7, 2.0]
 BASE = [0.2, 0.8]
@@ -26,8 +26,9 @@ def seatings(customers, tables, concentration):
     return STIRLING[customers][tables - 1] * concentration**tables / rising
 
 
-def test_reseating_three_levels_is_exact(rng):
-    franchise = make_franchise([ROOT, 0, 1, 1], 2, 4, CONCENTRATIONS)
+@pytest.mark.parametrize("sparse", [False, True])
+def test_reseating_three_levels_is_exact(rng, sparse):
+    franchise = make_franchise([ROOT, 0, 1, 1], 2, 4, CONCENTRATIONS, sparse=sparse)
     guests = [2, 2, 2, 3]
     for restaurant in guests:
         seat_customer(franchise, restaurant, 0, BASE[0], rng)
@@ -42,18 +43,19 @@ def test_reseating_three_levels_is_exact(rng):
         for restaurant in guests:
             unseat_customer(franchise, restaurant, 0, rng)
             seat_customer(franchise, restaurant, 0, BASE[0], rng)
-        return tuple(franchise.counts("tables")[:3, 0].tolist())
+        return tuple(int(franchise.restaurants.totals["tables"][r]) for r in range(3))
 
     assert_matches_exact(step, normalise_logs(joint), 10_000)
 
 
 def test_the_reseating_test_catches_a_bug(catches_bug):
     right = "dish_probability(franchise, parent, dish, base)"
-    catches_bug(test_reseating_three_levels_is_exact, seat_customer, right, "base")
+    catches_bug(test_reseating_three_levels_is_exact, seat_customer, right, "base", sparse=True)
 
 
-def test_predictions_sum_to_one_and_survive_growth(rng):
-    franchise = make_franchise([ROOT, 0, 0, 1], 2, 60, CONCENTRATIONS)
+@pytest.mark.parametrize("sparse", [False, True])
+def test_predictions_sum_to_one_and_survive_growth(rng, sparse):
+    franchise = make_franchise([ROOT, 0, 0, 1], 2, 60, CONCENTRATIONS, 0.3, sparse=sparse)
     guests = list(zip(rng.integers(4, size=60), rng.integers(2, size=60), strict=True))
     for restaurant, dish in guests:
         seat_customer(franchise, restaurant, dish, BASE[dish], rng)
@@ -70,7 +72,7 @@ def test_predictions_sum_to_one_and_survive_growth(rng):
     assert sum(continuous) == pytest.approx(1)
     for restaurant, dish in guests:
         unseat_customer(franchise, restaurant, dish, rng)
-    assert not franchise.counts("customers").any()
+    assert franchise.counts("customers").sum() == 0
 
 
 @pytest.mark.parametrize("parents", [[], [0], [ROOT, 2, 0], [ROOT, -2], [ROOT, 0.5], [[ROOT]]])
@@ -82,3 +84,45 @@ def test_parents_must_form_a_tree(parents):
 def test_growth_adds_no_depth():
     with pytest.raises(ValueError, match="deeper"):
         with_capacity(make_franchise([ROOT, 0], 2, 10, 1.0), 2, new_parents=[1])
+
+
+def test_a_sparse_franchise_seats_as_a_dense_one_does_and_reuses_its_slots(rng):
+    guests = np.column_stack([rng.integers(4, size=300), rng.integers(40, size=300)]).tolist()
+    seed, tables = rng.integers(1000), []
+    for sparse in (False, True):
+        franchise = make_franchise([ROOT, 0, 0, 1], 40, 20, 1.0, [0, 0.5, 0.8], sparse=sparse)
+        own = np.random.default_rng(seed)
+        for index, guest in enumerate(guests):
+            if index >= 20:
+                unseat_customer(franchise, *guests[index - 20], own)
+            seat_customer(franchise, *guest, 1 / 40, own)
+        tables.append(franchise.counts("tables"))
+    assert tables[0].tolist() == tables[1].toarray().tolist()
+
+
+def test_a_sparse_franchise_takes_memory_for_its_customers_alone(rng):
+    franchise = make_franchise([ROOT] + [0] * 1000, 10**9, 5, 1.0, 0.5, sparse=True)
+    seat_customer(franchise, 1000, 10**9 - 1, 1e-9, rng)
+    assert dish_probability(franchise, 1000, 10**9 - 1, 0.0) == 0.25 + 0.75 * 0.25
+    assert franchise.restaurants.slots.nbytes < 1000
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_a_wrong_number_is_an_error_and_not_a_crash(rng, sparse):
+    franchise = make_franchise([ROOT, 0], 2, 10, 1.0, sparse=sparse)
+    for restaurant, dish in [(2, 0), (-2, 0), (1, 2), (1, -1)]:
+        with pytest.raises(IndexError, match="no restaurant or no dish"):
+            seat_customer(franchise, restaurant, dish, 0.5, rng)
+    with pytest.raises(ValueError, match="No customer"):
+        unseat_customer(franchise, 1, 0, rng)
+
+
+@pytest.mark.parametrize("parameters", [(1.5, 0), (-0.2, 0.6)])
+def test_the_exact_probabilities_sum_to_one_and_ignore_order(parameters):
+    def probability(orders):
+        return franchise_probability(orders, [ROOT, 0, 0, 1], BASE.__getitem__, *parameters)
+
+    menus = itertools.product((0, 1), repeat=4)
+    evenings = [list(zip([3, 3, 2, 1], dishes, strict=True)) for dishes in menus]
+    assert sum(map(probability, evenings)) == pytest.approx(1)
+    assert probability(evenings[2]) == pytest.approx(probability(evenings[2][::-1]))

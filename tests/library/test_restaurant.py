@@ -10,6 +10,7 @@ from scipy import stats
 
 from npb_lib.restaurant import (
     Restaurant,
+    _tables,
     enlarged,
     hyperparameters,
     log_seating_probability,
@@ -21,7 +22,6 @@ from npb_lib.restaurant import (
     seat_at,
     seating,
     table_sizes,
-    tables,
     unseat,
     unseat_from,
 )
@@ -115,7 +115,7 @@ def test_a_hierarchy_is_exact(rng):
 @pytest.mark.parametrize(
     ("function", "right", "wrong"),
     [
-        (tables.pick_table, "table_size - discount", "table_size"),
+        (_tables.table_at, "table_size - discount", "table_size"),
         (seating.unseat, "rng.random() * dish.customers", "rng.random() * dish.tables"),
     ],
 )
@@ -125,7 +125,7 @@ def test_reseating_test_catches_bugs(catches_bug, function, right, wrong):
 
 def test_hierarchy_test_catches_a_bug(catches_bug):
     catches_bug(
-        test_a_hierarchy_is_exact, seating._weights, "total.tables) * base", "total.tables)"
+        test_a_hierarchy_is_exact, seating.seating_weights, "total.tables) * base", "total.tables)"
     )
 
 
@@ -237,9 +237,11 @@ def test_resampling_a_concentration_is_exact(rng):
 
 
 def test_resampling_tests_catch_bugs(catches_bug):
-    density = hyperparameters._log_posterior
-    catches_bug(test_resampling_both_parameters_is_exact, density, "(prior[0] - 1)", "prior[0]")
-    catches_bug(test_resampling_a_concentration_is_exact, density, "prior[0] *", "(prior[0] - 1) *")
+    density = hyperparameters.log_density
+    catches_bug(test_resampling_both_parameters_is_exact, density, "(a - 1)", "a")
+    catches_bug(test_resampling_a_concentration_is_exact, density, "a * value", "(a - 1) * value")
+    step = hyperparameters.slice_step
+    catches_bug(test_resampling_a_concentration_is_exact, step, "1 - rng.random()", "0.5")
 
 
 def test_resampling_leaves_what_has_no_prior_and_returns_the_log_probability(rng):
