@@ -1,11 +1,16 @@
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: book test lint wheel benchmarks requirements
+.PHONY: book serve test lint wheel benchmarks requirements
 
 book: .venv/ready
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
-	@echo "Open _build/html/index.html"
+	@echo "Run 'make serve' to read it. Opened from disk, it cannot run the exercises."
+
+serve:
+	@test -f _build/html/index.html || $(MAKE) book
+	$(PYTHON) -m http.server --bind 127.0.0.1 --directory _build/html $(PORT)
 
 test: .venv/ready
 	$(BIN)/pytest --numprocesses auto --dist loadfile

@@ -26,6 +26,7 @@ sphinx:
     - sphinxcontrib.bibtex
   local_extensions:
     course: book/_ext
+    in_browser: book/_ext
   recursive_update: true
   config:
     autodoc_default_options:
@@ -35,7 +36,7 @@ sphinx:
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     html_context: {default_mode: auto}
-    html_css_files: [course.css]
+    html_css_files: [course.css, browser.css]
     html_static_path: [book/_static]
     html_theme_options: {navbar_persistent: []} # the sidebar already has a search box
     myst_heading_anchors: 2

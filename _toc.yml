@@ -21,6 +21,9 @@ parts:
     chapters:
       - file: book/building
       - file: book/epilogue
+  - caption: Exercises in your browser
+    chapters:
+      - glob: book/exercises/*
   - caption: Reference
     chapters:
       - file: book/notation

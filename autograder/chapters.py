@@ -71,7 +71,7 @@ def package_files() -> dict[str, Path]:
     }
     for package in (PACKAGE, PACKAGE.with_name("npb_lib")):
         for path in package.rglob("*"):
-            if path.suffix in (".py", ".pyi", ".html", ".txt", ".tsv", ".sh"):
+            if path.suffix in (".py", ".pyi", ".html", ".txt", ".toml", ".tsv", ".sh"):
                 found[path.relative_to(package.parent).as_posix()] = path
     return dict(sorted(found.items()))
 

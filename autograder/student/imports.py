@@ -47,6 +47,9 @@ class Unavailable:
         """Say why this cannot be used, if an answer is being checked."""
         return self.__refuse() if Unavailable.in_check else self
 
+    def __repr__(self) -> str:
+        return f"<{self.__reason}>"
+
     def __refuse(self, *_: Any) -> NoReturn:
         raise UnavailableError(self.__reason)
 
@@ -129,3 +132,17 @@ def _origins(value: Any) -> list[str]:
     modules = [getattr(value, "__module__", None), type(value).__module__]
     # Compiled extensions often report a bare name, under which no module is loaded.
     return [module for module in modules if isinstance(module, str) and module in sys.modules]
+
+
+def supply_ipython() -> None:
+    """Let code that was written for a kernel call ``display`` and magics, to no effect."""
+    vars(builtins).update(display=_nothing, get_ipython=_Shell)
+
+
+class _Shell:
+    def __getattr__(self, _: str) -> Any:
+        return _nothing
+
+
+def _nothing(*args: Any, **kwargs: Any) -> None:
+    return None

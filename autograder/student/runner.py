@@ -1,6 +1,5 @@
 """The process that holds a student's code. It runs statements and calls answers when told to."""
 
-import builtins
 import codeop
 import linecache
 import os
@@ -11,11 +10,12 @@ from types import ModuleType
 from typing import IO, Any
 
 import msgpack
-import scipy  # noqa: F401  (found before the search path is cut)
+import psutil  # noqa: F401  (this and SciPy are found before the search path is cut)
+import scipy  # noqa: F401
 
 from autograder.student.calling import call_answer, seed_global_generators
 from autograder.student.explaining import describe_error
-from autograder.student.imports import guarded_imports
+from autograder.student.imports import guarded_imports, supply_ipython
 from autograder.student.wire import read_frame, unpack_request, write_frame
 
 STANDARD_LIBRARY = Path(os.__file__).parent
@@ -59,17 +59,6 @@ class Runner:
         return call_answer(self._scopes["student"], name, *arguments)
 
 
-class _Shell:
-    """What ``get_ipython()`` returns, so that a stray magic does no harm, even in an answer."""
-
-    def __getattr__(self, _: str) -> Any:
-        return _nothing
-
-
-def _nothing(*args: Any, **kwargs: Any) -> None:
-    return None
-
-
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """Answer the grader's requests until it hangs up."""
     with Path(os.devnull).open("r+b") as nowhere:
@@ -77,7 +66,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             os.dup2(nowhere.fileno(), descriptor)
     sys.path = [entry for entry in sys.path if _is_standard(Path(entry))]
     sys.setrecursionlimit(3000)
-    vars(builtins).update(display=_nothing, get_ipython=_Shell)
+    supply_ipython()
     seed_global_generators(0)
     runner, reply = Runner(), None
     while True:

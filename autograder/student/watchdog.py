@@ -11,8 +11,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, Self
 
-import psutil
-
 MAX_GROWTH_BYTES = 2 * 2**30
 _POLL_SECONDS = 0.05
 
@@ -64,6 +62,8 @@ class Watchdog:
 
 
 def _memory() -> int:
+    import psutil  # which a browser lacks
+
     with suppress(psutil.Error, OSError):  # the sandbox hides it, and has a limit of its own
         return psutil.Process().memory_info().rss
     return 0

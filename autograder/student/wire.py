@@ -61,6 +61,8 @@ def _tag(value: Any) -> Any:
         case np.generic():
             return value.item()
         case np.ndarray():
+            if value.dtype == np.int32:  # the default in a browser
+                value = value.astype(np.int64)
             fields = [value.dtype.str, value.shape, value.tobytes()]
             return msgpack.ExtType(_ARRAY, msgpack.packb(fields))
         case tuple():
