@@ -94,42 +94,46 @@ def check(notebook: Path) -> None:
 def release(course: Path, chapters: tuple[str, ...]) -> None:
     """Make an nbgrader course, and a handout for the class, in the folder COURSE.
 
-    Running it again keeps the gradebook, the secret seed and your edits.
+    Running it again keeps the gradebook, the secret seed and your edits. If exercises or their
+    points have changed, it regrades the submissions that the course has kept.
     """
     from autograder.classroom.release import release
 
-    for remark in release(course, list(map(find_chapter, chapters)) or chapter_names()):
-        _say(remark)
+    release(course, list(map(find_chapter, chapters)) or chapter_names(), _say)
     _say(f"Give the class {course / 'handout.zip'}. The rest of {course} is for you alone.")
     _say(f"To grade: npb grade SUBMISSIONS --course {course}")
 
 
 @main.command()
-@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.argument("submissions", required=False, type=click.Path(exists=True, path_type=Path))
 @_course
 @_chapters
+@click.option("--accept", multiple=True, metavar="ID", help='Let a held file count, or "all".')
+@click.option("--reject", multiple=True, metavar="ID", help="Let a file count for nothing.")
 @click.option("--jobs", type=click.IntRange(1), help="Notebooks at a time.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @_no_sandbox
 def grade(
-    submissions: Path,
+    submissions: Path | None,
     course: Path,
     chapters: tuple[str, ...],
+    accept: tuple[str, ...],
+    reject: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
     no_sandbox: bool,
 ) -> None:
-    """Grade a folder or zip of SUBMISSIONS.
+    """Add a folder or zip of SUBMISSIONS to the course, and bring every grade up to date.
 
     It may be a download from Canvas or Moodle, nbgrader's submitted folder, or plain files named
-    STUDENT.ipynb or STUDENT/*.ipynb.
+    STUDENT.ipynb or STUDENT/*.ipynb. Leave it out after a change to overrides, due dates or
+    policy.toml.
     """
     from autograder.classroom.batch import Batch
     from autograder.classroom.course import Course
 
-    batch = Batch(Course(course), submissions, not no_sandbox, list(map(find_chapter, chapters)))
-    for student, attempt in batch.run(jobs, scheduler):
-        _say(f"{attempt.status}: {student}, {attempt.file}: {attempt.note}")
+    batch = Batch(Course(course), _say, not no_sandbox, list(map(find_chapter, chapters)))
+    batch.run(submissions, accept=accept, reject=reject, jobs=jobs, scheduler=scheduler)
     _say(f"Notebooks graded: {batch.n_graded}. Unchanged since the last run: {batch.n_unchanged}.")
     _say(f"See grades.csv, report.html and feedback/ in {course}.")
 

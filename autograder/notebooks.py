@@ -3,14 +3,14 @@
 import functools
 import re
 import textwrap
-from typing import NamedTuple
-
-import jupytext
-import nbformat
-from nbformat import NotebookNode
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from autograder.chapters import CHECK_CELL, exercise_names, exercises, notebook_text
 
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+_CELL_START = re.compile(r"^# %%(.*)\n", re.MULTILINE)
 _SOLUTION = re.compile(r"^( *)# BEGIN SOLUTION\n.*?# END SOLUTION$", re.MULTILINE | re.DOTALL)
 #: What nbgrader's ``generate_assignment`` also writes in the place of a solution.
 STUB = "# YOUR CODE HERE\nraise NotImplementedError()"
@@ -35,32 +35,40 @@ def without_solutions(source: str) -> str:
 @functools.cache
 def cells(chapter: str) -> tuple[Cell, ...]:
     """Return a chapter's cells, with the model answers if this installation has them."""
+    # Importing jupytext takes longer than grading. A test checks that it reads the same cells.
+    _, *parts = _CELL_START.split(notebook_text(chapter))
     return tuple(
-        _classify(cell, exercise_names(chapter))
-        for cell in jupytext.reads(notebook_text(chapter), "py:percent").cells
+        Cell("text", re.sub(r"(?m)^# ?", "", source.rstrip("\n")))
+        if "[markdown]" in heading
+        else _code_cell(source.rstrip("\n"), exercise_names(chapter))
+        for heading, source in zip(parts[::2], parts[1::2], strict=True)
     )
 
 
-def _classify(cell: NotebookNode, names: list[str]) -> Cell:
-    if cell.cell_type != "code":
-        return Cell("text", cell.source)
-    if check := CHECK_CELL.fullmatch(cell.source):
-        return Cell("check", cell.source, check[1])
-    for name in re.findall(r"^def (\w+)", cell.source, re.MULTILINE):
+def _code_cell(source: str, names: list[str]) -> Cell:
+    if check := CHECK_CELL.fullmatch(source):
+        return Cell("check", source, check[1])
+    for name in re.findall(r"^def (\w+)", source, re.MULTILINE):
         if name in names:
-            return Cell("answer", cell.source, name)
-    return Cell("demo" if "with check.demo():" in cell.source else "given", cell.source)
+            return Cell("answer", source, name)
+    return Cell("demo" if "with check.demo():" in source else "given", source)
 
 
-def source_notebook(chapter: str) -> NotebookNode:
-    """Return the notebook with model answers and nbgrader's metadata."""
-    notebook = nbformat.v4.new_notebook(metadata={"kernelspec": _KERNEL})
+def notebook_data(chapter: str, blank: bool) -> dict[str, Any]:
+    """Return the notebook as its file holds it, with nbgrader's metadata."""
+    listed = []
     for index, (role, source, exercise) in enumerate(cells(chapter)):
-        name = f"{role}-{exercise or index}"
-        new_cell = nbformat.v4.new_markdown_cell if role == "text" else nbformat.v4.new_code_cell
-        cell = new_cell(source, id=name)
+        name, source = f"{role}-{exercise or index}", without_solutions(source) if blank else source
+        cell: dict[str, Any] = {
+            "cell_type": "markdown",
+            "id": name,
+            "metadata": {},
+            "source": source,
+        }
+        if role != "text":
+            cell.update(cell_type="code", execution_count=None, outputs=[])
         if exercise:
-            cell.metadata.nbgrader = {
+            cell["metadata"]["nbgrader"] = {
                 "grade_id": name,
                 "schema_version": 3,
                 "solution": role == "answer",
@@ -69,13 +77,20 @@ def source_notebook(chapter: str) -> NotebookNode:
                 "task": False,
                 **({"points": exercises(chapter)[exercise].points} if role == "check" else {}),
             }
-        notebook.cells.append(cell)
-    return notebook
+        listed.append(cell)
+    metadata = {"kernelspec": dict(_KERNEL)}
+    return {"cells": listed, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
 
 
-def blank_notebook(chapter: str) -> NotebookNode:
+def source_notebook(chapter: str) -> "NotebookNode":
+    """Return the notebook with model answers."""
+    import nbformat
+
+    return nbformat.from_dict(notebook_data(chapter, blank=False))
+
+
+def blank_notebook(chapter: str) -> "NotebookNode":
     """Return the notebook as a student receives it."""
-    notebook = source_notebook(chapter)
-    for cell in notebook.cells:
-        cell.source = without_solutions(cell.source)
-    return notebook
+    import nbformat
+
+    return nbformat.from_dict(notebook_data(chapter, blank=True))

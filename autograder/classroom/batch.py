@@ -1,176 +1,231 @@
-"""``npb grade``: a folder or zip of submissions, from intake to ``grades.csv``.
+"""``npb grade``: take files into the record, mark them, and make everything agree with it.
 
-Each student is settled in steps that can be repeated, so a run that was killed is finished by
-running it again.
+Each step can be repeated, so a run that was killed is finished by running it again.
 """
 
-import hashlib
-import json
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, wait
-from dataclasses import dataclass
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from tqdm import tqdm
 
-from autograder.chapters import chapter_names, version_digest
-from autograder.classroom.course import Attempt, Course, Record
-from autograder.classroom.intake import Submission, intake
-from autograder.classroom.ledger import Ledger
-from autograder.classroom.people import Roster
+from autograder.chapters import chapter_names, exercises, version_digest
+from autograder.classroom.course import Course
+from autograder.classroom.ledger import Ledger, open_ledger
+from autograder.classroom.migration import migrate
+from autograder.classroom.people import Person, Roster
+from autograder.classroom.policy import Policy, names
+from autograder.classroom.publishing import publish, remarks, write_summaries
+from autograder.classroom.receiving import Reception, decide
+from autograder.classroom.record import Marking, Received, Record, Records, digest
+from autograder.classroom.settling import Settled, settle
+from autograder.classroom.view import Chapter, ClassView
 from autograder.classroom.workers import run_job, workers
 from autograder.engine.grading import Job
-from autograder.engine.reading import (
-    SubmittedCell,
-    UnreadableError,
-    UnrecognisedError,
-    parse_notebook,
-    recognise,
-)
 from autograder.engine.remote import Limits
 from autograder.errors import CourseError
 
+Say = Callable[[str], None]
 
-@dataclass
-class Entry:
-    """A file on its way through grading."""
 
-    submission: Submission
-    attempt: Attempt
-    cells: Sequence[SubmittedCell] = ()
-    future: Future | None = None
+def current(course: Course, say: Say) -> ClassView:
+    """Bring overrides and settings into everything, running no student's code."""
+    return Batch(course, say).refresh()
 
 
 @dataclass
 class Batch:
-    """One run of ``npb grade``."""
+    """One command's work on a course. Whatever the instructor should know goes to ``say``."""
 
     course: Course
-    source: Path
+    say: Say
     sandbox: bool = True
-    #: The chapters to grade, if not all.
+    #: The chapters to take in and mark, if not all.
     chapters: Sequence[str] = ()
     n_graded: int = 0
     n_unchanged: int = 0
+    _given: dict[str, list[Received]] = field(default_factory=dict)
+    _settled: dict[str, list[Settled]] = field(default_factory=dict)
 
     def run(
-        self, jobs: int | None = None, scheduler: str | None = None
-    ) -> list[tuple[str, Attempt]]:
-        """Grade everything, and return the students and files that need the instructor's eye."""
-        attention = []
-        with (
-            self.course.locked(),
-            intake(self.source, self.course.root) as download,
-            workers(jobs, scheduler) as (executor, width),
-            Ledger(self.course) as ledger,
-        ):
-            students = Roster(self.course.root).enrol(download.submissions)
-            for group in self._finished(students, executor, window=16 * width):
-                for record, entries in group:
-                    attention += [
-                        (record.student, a) for a in self._settle(record, entries, ledger)
-                    ]
-                ledger.commit()
-            ledger.write_summaries()
-        return sorted(attention, key=lambda pair: pair[0])
+        self,
+        source: Path | None = None,
+        accept: Sequence[str] = (),
+        reject: Sequence[str] = (),
+        jobs: int | None = None,
+        scheduler: str | None = None,
+    ) -> ClassView:
+        """Take in a folder or zip, mark whatever needs it, and settle every grade."""
+        # Trusting some notebooks with --no-sandbox is not trusting all that the course holds.
+        only_source = bool(source) and not self.sandbox
+        with self._opened():
+            self._records.load_all()
+            reception = Reception(self.course, self._records, self._roster, self.say, self.chapters)
+            reception.receive(source, only_source)
+            self._given = reception.given
+            decide(self._records, accept, reject)
+            work = {s: self._unmarked(self._records[s], only_source) for s in sorted(self._records)}
+            self.n_graded = sum(map(len, work.values()))
+            with workers(self.n_graded, jobs, scheduler) as (executor, width):
+                for students in self._marked(work, executor, window=16 * width):
+                    self._settle(students)
+            return self._summarise()
 
-    def _finished(
-        self, students: dict[str, list[Submission]], executor: Executor, window: int
-    ) -> Iterator[list[tuple[Record, list[Entry]]]]:
-        """Yield groups of students whose files are done, holding only ``window`` in memory."""
-        waiting = list(reversed(students))
-        started: list[tuple[Record, list[Entry]]] = []
-        with tqdm(total=len(students), unit="student", disable=None) as progress:
+    def refresh(self) -> ClassView:
+        """Settle every grade from the results that there are."""
+        with self._opened():
+            self._records.load_all()
+            self._settle(sorted(self._records))
+            return self._summarise()
+
+    def restore(self, student: str) -> list[Settled]:
+        """Put back one student's files and rows, which nbgrader clears before it calls us."""
+        with self._opened():
+            self._settle([student])
+        return self._settled[student]
+
+    @contextmanager
+    def _opened(self) -> Iterator[None]:
+        with self.course.locked(), open_ledger(self.course) as ledger:
+            self._ledger: Ledger = ledger
+            self._roster, self._records = Roster(self.course.root), Records(self.course)
+            migrate(self.course, ledger, self._roster, self.say)
+            self._policy = Policy(self.course)
+            yield
+
+    @property
+    def _grader(self) -> str:
+        """A hash of all that results depend on, but for the notebook and its student."""
+        settings = self.course.settings
+        return digest(
+            [version_digest(), sys.version_info[:2], settings["seed"], settings["cpu_seconds"]]
+        )
+
+    def _unmarked(self, record: Record, only_given: bool) -> list[Received]:
+        """Return one file for each notebook whose results are missing or out of date."""
+        given = {file.code for file in self._given.get(record.student, ())}
+        unmarked, grader = [], self._grader
+        for code, file in {file.code: file for file in record.files if file.code}.items():
+            wanted = (
+                code in given
+                or not only_given
+                and file.chapter in (self.chapters or [file.chapter])
+            )
+            if not wanted or file.chapter not in self.course.settings["released"]:
+                continue
+            points, marking = self._points(file.chapter), record.markings.get(code, Marking())
+            # A rebuilt notebook may not run as its original did, so it keeps its results if it can.
+            fresh = file.rebuilt or (
+                marking.grader == grader and (marking.confined or not self.sandbox)
+            )
+            if fresh and marking.points == points:
+                self.n_unchanged += code in given
+            elif record.copy(file.content).is_file():
+                unmarked.append(file)
+        return unmarked
+
+    def _points(self, chapter: str) -> dict[str, float]:
+        """Return the installed exercises' points, which the gradebook is brought to agree with."""
+        if chapter not in chapter_names():
+            raise CourseError(f"The course has released {chapter}, which is not installed.")
+        points = {name: float(exercise.points) for name, exercise in exercises(chapter).items()}
+        if chapter not in self._ledger.chapters or self._ledger.chapters[chapter].points != points:
+            from autograder.classroom.release import register
+
+            register(self._ledger, chapter)
+            self.say(f"The exercises of {chapter} have changed. To hand them out, run npb release.")
+        return points
+
+    def _marked(
+        self, work: dict[str, list[Received]], executor: Executor, window: int
+    ) -> Iterator[list[str]]:
+        """Yield groups of students whose notebooks are done, holding only ``window`` in memory."""
+        waiting = list(reversed(work))
+        started: dict[str, dict[str, Future]] = {}
+        with tqdm(total=len(work), unit="student", disable=None, delay=1) as progress:
             while waiting or started:
                 while waiting and len(started) < window:
-                    record = self.course.record(waiting.pop())
-                    entries = [self._start(record, s, executor) for s in students[record.student]]
-                    started.append((record, entries))
-                wait([f for _, entries in started[: window // 2] for f in _running(entries)], 0.5)
-                done = [index for index, pair in enumerate(started) if not _running(pair[1])]
-                yield [started.pop(index) for index in reversed(done)]
+                    record = self._records[student := waiting.pop()]
+                    started[student] = {
+                        f.code: self._start(record, f, executor) for f in work[student]
+                    }
+                oldest = list(started.values())[: window // 2]
+                wait([future for futures in oldest for future in futures.values()], 0.5)
+                done = [s for s in started if all(f.done() for f in started[s].values())]
+                for student in done:
+                    self._collect(self._records[student], started.pop(student))
+                with progress.external_write_mode():
+                    yield done
                 progress.update(len(done))
 
-    def _start(self, record: Record, submission: Submission, executor: Executor) -> Entry:
-        label = str(submission.path)
-        attempt = Attempt(label, str(self.source.resolve()), "", "graded")
-        try:
-            cells = parse_notebook(submission.read())
-            chapter = attempt.chapter = recognise(cells, hint=label)
-            if self.chapters and chapter not in self.chapters:
-                raise UnrecognisedError(f"This is {chapter}, which was not asked for.")
-            if chapter not in self.course.settings["released"]:
-                raise UnrecognisedError(f"This is {chapter}, which is not released.")
-        except UnreadableError as error:
-            attempt.status, attempt.note = error.status, str(error)
-            named = (name for name in chapter_names() if name in label)
-            attempt.chapter = attempt.chapter or next(named, "")
-            return Entry(submission, attempt)
+    def _start(self, record: Record, file: Received, executor: Executor) -> Future:
         limits = Limits(self.sandbox, self.course.settings["cpu_seconds"])
-        job = Job(chapter, cells, self.course.seed(record.student, chapter), limits)
-        depends_on = [version_digest(), job.seed, limits.sandbox, limits.cpu_seconds, cells]
-        attempt.fingerprint = hashlib.sha256(json.dumps(depends_on).encode()).hexdigest()
-        before = record.graded.get(chapter)
-        if before and before.fingerprint == attempt.fingerprint:
-            attempt.results = before.results
-            self.n_unchanged += 1
-            return Entry(submission, attempt, cells)
-        self.n_graded += 1
-        return Entry(submission, attempt, cells, executor.submit(run_job, job, version_digest()))
+        seed = self.course.seed(record.student, file.chapter)
+        job = Job(file.chapter, record.cells(file) or [], seed, limits)
+        return executor.submit(run_job, job, version_digest())
 
-    def _settle(self, record: Record, entries: list[Entry], ledger: Ledger) -> list[Attempt]:
-        """Choose the attempts that count, and write them down. Returns those worth a look."""
-        batch, files = entries[0].attempt.batch, {entry.attempt.file for entry in entries}
-        earlier = [p for p in record.problems if p.batch != batch and p.file not in files]
-        problems, candidates = [], defaultdict(list)
-        for entry in entries:
-            _collect(entry)
-            if entry.attempt.status == "graded":
-                candidates[entry.attempt.chapter].append(entry)
+    def _collect(self, record: Record, futures: dict[str, Future]) -> None:
+        for code, future in futures.items():
+            try:
+                marking = future.result()
+            except BrokenExecutor as error:
+                raise CourseError("A worker died. Run the command again to carry on.") from error
+            if marking.error:  # any earlier results stand until the next try
+                record.markings.setdefault(code, marking).error = marking.error
             else:
-                problems.append(entry.attempt)
-        chosen = []
-        for chapter, rivals in candidates.items():
-            best, before = _best(rivals), record.graded.get(chapter)
-            if best.attempt.blank and before and not before.blank:
-                best.attempt.status, best.attempt.results = "duplicate", []
-                best.attempt.note = f"It is blank, so the grade for {before.file} stands."
-                problems.append(best.attempt)
-            else:
-                record.graded[chapter] = best.attempt
-                chosen.append(best)
-        record.problems = [p for p in earlier if p.chapter not in candidates] + problems
-        for entry in chosen:
-            ledger.enter(record.student, entry.attempt, entry.submission, entry.cells)
-        self.course.save_record(record)
-        return problems + [e.attempt for e in chosen if e.attempt.status != "graded"]
+                marking.grader, marking.confined = self._grader, self.sandbox
+                record.markings[code] = marking
+        if futures:
+            record.save()
+
+    def _settle(self, students: list[str]) -> None:
+        for student in students:
+            person, record = self._roster[student], self._records[student]
+            self._settled[student] = list(settle(person, record, self._ledger, self._policy))
+        self._ledger.commit()
+        for student in students:
+            for one in self._settled[student]:
+                if one.ruling and one.changed:
+                    who = _who(self._roster[student])
+                    self.say(f"changed: {who}, {one.chapter}: {one.ruling.grade.change}")
+        for student in students:
+            for one in self._settled[student]:
+                self._publish(self._records[student], one)
+
+    def _publish(self, record: Record, one: Settled) -> None:
+        is_news = publish(record, one.chapter, one.ruling)
+        given = [
+            file for file in self._given.get(record.student, ()) if file.chapter == one.chapter
+        ]
+        if not one.ruling or not (is_news or given):
+            return
+        grade = one.ruling.grade
+        about = ", ".join(filter(None, [_who(grade.person), grade.chapter]))
+        if grade.status != "graded":
+            self.say(f"{grade.status}: {about}: {remarks(grade)}")
+        elif grade.flags:
+            self.say(f"look: {about}: {remarks(grade)}")
+        elif any(file.code != one.ruling.file.code for file in given):
+            self.say(f"stands: {about}: {grade.score:g} of {grade.max_score:g}. {remarks(grade)}")
+
+    def _summarise(self) -> ClassView:
+        settled = (one for student in sorted(self._settled) for one in self._settled[student])
+        grades = [one.ruling.grade for one in settled if one.ruling]
+        view = ClassView(list(map(self._with_extensions, self._ledger.chapters.values())), grades)
+        write_summaries(self.course, view, self._records, self._settled)
+        known = set().union(*(names(grade.person) for grade in grades))
+        for name in sorted(self._policy.extensions.keys() - known):
+            self.say(f"policy.toml gives an extension to {name}, who has handed nothing in.")
+        return view
+
+    def _with_extensions(self, chapter: Chapter) -> Chapter:
+        extra = {s: self._policy.extension(self._roster[s], chapter.name) for s in self._settled}
+        due = {s: chapter.due + time for s, time in extra.items() if chapter.due and time}
+        return chapter._replace(extensions=due)
 
 
-def _running(entries: list[Entry]) -> list[Future]:
-    return [entry.future for entry in entries if entry.future and not entry.future.done()]
-
-
-def _collect(entry: Entry) -> None:
-    if entry.future is None:
-        return
-    try:
-        outcome = entry.future.result()
-    except BrokenExecutor as error:
-        raise CourseError("A worker process died. Run the command again to carry on.") from error
-    if isinstance(outcome, str):
-        entry.attempt.status, entry.attempt.note = "error", outcome
-    else:
-        entry.attempt.results = outcome
-
-
-def _best(rivals: list[Entry]) -> Entry:
-    """Return the highest-scoring of a student's files for one chapter, and report the others."""
-    best = max(rivals, key=lambda entry: (entry.attempt.score, not entry.submission.late))
-    if len(rivals) > 1:
-        listed = ", ".join(f"{entry.attempt.file} ({entry.attempt.score})" for entry in rivals)
-        best.attempt.status = "duplicate"
-        best.attempt.note = f"{len(rivals)} files claim this grade: {listed}. The best counts."
-    elif best.attempt.blank:
-        best.attempt.note = "No exercise was attempted."
-    return best
+def _who(person: Person) -> str:
+    return person.id if person.name == person.id else f"{person.name} ({person.id})"

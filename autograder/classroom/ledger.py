@@ -1,177 +1,204 @@
-"""Writing grades down: in nbgrader's gradebook, on feedback pages and in ``grades.csv``."""
+"""nbgrader's gradebook, through its tables.
+
+nbgrader's own interface takes seconds to import, and commits after every row. It cannot change
+the exercises of an assignment that has submissions, either.
+"""
 
 import json
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import datetime, timedelta
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
 from typing import Any
+from uuid import uuid4
 
-import nbformat
-from nbgrader.api import (
-    Comment,
-    Grade,
-    MissingEntry,
-    Student,
-    SubmittedAssignment,
-    SubmittedNotebook,
-)
-from nbgrader.preprocessors import AssignLatePenalties
-from nbgrader.utils import parse_utc
+import sqlalchemy as sql
 
-from autograder.classroom.course import Attempt, Course
-from autograder.classroom.intake import Submission
-from autograder.classroom.repair import add_results, repaired
-from autograder.classroom.report import Row, write_report
-from autograder.engine.reading import SubmittedCell
+from autograder.chapters import exercise_names
+from autograder.classroom.course import Course
+from autograder.classroom.people import Person
+from autograder.classroom.standing import Entry, Score, Standing
+from autograder.classroom.view import Chapter
 from autograder.errors import CourseError
-from autograder.files import write_csv, write_file
-from autograder.rendering import render
+
+# nbgrader looks rows up by these columns but does not index them, which makes grading quadratic.
+_INDEXED = {
+    "npb_grade": ("grade", "notebook_id"),
+    "npb_comment": ("comment", "notebook_id"),
+    "npb_submitted_notebook": ("submitted_notebook", "assignment_id"),
+    "npb_submitted_assignment": ("submitted_assignment", "student_id"),
+}
+# The formgrader puts names into its pages without escaping them.
+_NO_TAGS = str.maketrans("<>", "‹›")
+
+
+@contextmanager
+def open_ledger(course: Course) -> Iterator["Ledger"]:
+    """Open the gradebook. What has not been committed by the end of the block is dropped."""
+    engine = sql.create_engine(course.db_url)
+    try:
+        with engine.connect() as connection:
+            yield Ledger(course, connection)
+    except sql.exc.DatabaseError as error:
+        raise CourseError(f"The gradebook {course.db_url} cannot be used: {error.orig}") from error
+    finally:
+        engine.dispose()
 
 
 class Ledger:
-    """The course's gradebook, open for the length of a ``with`` block."""
+    """An open gradebook."""
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
-        self._book = course.gradebook()
-
-    def __enter__(self) -> "Ledger":
-        return self
-
-    def __exit__(self, *_: Any) -> None:
-        self._book.close()
-
-    def enter(
-        self, student: str, attempt: Attempt, file: Submission, cells: Sequence[SubmittedCell]
-    ) -> None:
-        """Record an attempt. Manual scores, extra credit, comments and extensions are kept."""
-        chapter = attempt.chapter
-        entry = self._submission(student, chapter)
-        entry.timestamp = self._timestamp(entry, attempt, file)
-        [notebook] = entry.notebooks
-        grades = {grade.name: grade for grade in notebook.grades}
-        points = {f"check-{result.name}": result.max_score for result in attempt.results}
-        if points != {name: grade.max_score for name, grade in grades.items()}:
+    def __init__(self, course: Course, connection: sql.Connection) -> None:
+        self._course, self._db, schema = course, connection, sql.MetaData()
+        if not sql.inspect(connection).has_table("grade"):
             raise CourseError(
-                f"The exercises or points of {chapter} in the gradebook are not those of the "
-                "installed checks. Run npb release again."
+                f"{course.root} has lost its gradebook. Restore it from a backup, or run npb "
+                "release to make one without the overrides, comments and due dates."
             )
-        for result in attempt.results:
-            grade = grades[f"check-{result.name}"]
-            if grade.auto_score != result.score:  # an override of the old score deserves a look
-                grade.auto_score = result.score
-                grade.needs_manual_grade = grade.manual_score is not None
-        late = entry.total_seconds_late > 0
-        if not late:
-            notebook.late_submission_penalty = None
-        self._book.db.flush()
-        if late:
-            self.commit()  # nbgrader's own step opens the gradebook for itself
-            self._penalise(student, chapter)
-        autograded = repaired(chapter, cells)
-        add_results(autograded, attempt.results)
-        self._write("autograded", entry, f"{chapter}.ipynb", json.dumps(autograded, indent=1))
-        self._write("feedback", entry, f"{chapter}.html", _feedback(entry, attempt, autograded))
+        # Our standings are kept here, so that they change in one transaction with the scores.
+        sql.Table(
+            "npb_standing",
+            schema,
+            sql.Column("student_id", sql.String(128), primary_key=True),
+            sql.Column("chapter", sql.String(128), primary_key=True),
+            sql.Column("standing", sql.Text),
+        ).create(connection, checkfirst=True)
+        extension: sql.Column = sql.Column("extension", sql.Interval)
+        sql.Table("submitted_assignment", schema, extension, autoload_with=connection)
+        schema.reflect(connection)
+        self._tables = schema.tables
+        for name, (table, column) in _INDEXED.items():
+            sql.Index(name, self._tables[table].c[column]).create(connection, checkfirst=True)
+        self._read_chapters()
 
     def commit(self) -> None:
         """Store what has been entered. This waits for the disk, so it is done for many at once."""
-        self._book.db.commit()
+        self._db.commit()
 
-    def _submission(self, student: str, chapter: str) -> SubmittedAssignment:
-        """Find a submission, or add it as nbgrader's ``add_submission`` does, but uncommitted."""
-        with suppress(MissingEntry):
-            return self._book.find_submission(chapter, student)
-        try:
-            source = self._book.find_notebook(chapter, chapter)
-        except MissingEntry as error:
-            raise CourseError(f"The gradebook lacks {chapter}. Run npb release again.") from error
-        if self._book.db.get(Student, student) is None:
-            self._book.db.add(Student(id=student))
-        notebook = SubmittedNotebook(
-            notebook_id=source.id,
-            grades=[Grade(cell_id=cell.id) for cell in source.grade_cells],
-            comments=[Comment(cell_id=cell.id) for cell in source.solution_cells],
-        )
-        entry = SubmittedAssignment(
-            assignment_id=source.assignment_id, student_id=student, notebooks=[notebook]
-        )
-        self._book.db.add(entry)
-        self._book.db.flush()
-        return entry
+    def _read_chapters(self) -> None:
+        points = {row.id: row.max_score for row in self._rows("grade_cells")}
+        #: The released chapters, by name.
+        self.chapters: dict[str, Chapter] = {}
+        self._notebooks, self._cells = {}, {}
+        for name in sorted(self._course.settings["released"]):
+            for assignment in self._rows("assignment", name=name):
+                for notebook in self._rows("notebook", assignment_id=assignment.id, name=name):
+                    cells = {c.name: c.id for c in self._rows("base_cell", notebook_id=notebook.id)}
+                    found = {_exercise(c): points[id] for c, id in cells.items() if id in points}
+                    ordered = {e: found[e] for e in exercise_names(name) if e in found} | found
+                    self.chapters[name] = Chapter(name, _aware(assignment.duedate), ordered)
+                    self._notebooks[name], self._cells[name] = notebook, cells
 
-    def _timestamp(
-        self, entry: SubmittedAssignment, attempt: Attempt, file: Submission
-    ) -> datetime | None:
-        if file.late:  # Canvas does not say by how much
-            attempt.note = f"{attempt.note} Canvas marked it late.".strip()
-            return entry.assignment.duedate and entry.assignment.duedate + timedelta(seconds=1)
-        try:
-            return parse_utc(file.timestamp or None)
-        except (ValueError, OverflowError):
-            attempt.note = f"{attempt.note} Its timestamp.txt is not a date.".strip()
-            return None
+    def register(self, chapter: str, notebook: dict[str, Any]) -> None:
+        """Make a chapter's exercises those of a blank notebook that has nbgrader's checksums."""
+        course = self._put("course", {"id": self._course.id})
+        assignment = self._put("assignment", {"name": chapter}, course_id=course)
+        kernel = json.dumps(notebook["metadata"]["kernelspec"])
+        key = {"name": chapter, "assignment_id": assignment}
+        parent = {"notebook_id": self._put("notebook", key, kernelspec=kernel)}
+        cells = {cell["id"]: cell for cell in notebook["cells"] if "nbgrader" in cell["metadata"]}
+        for old in self._rows("base_cell", **parent):
+            if old.name not in cells:
+                for table in ("grade", "comment"):
+                    self._delete(table, cell_id=old.id)
+                for table in ("grade_cells", "solution_cells", "base_cell"):
+                    self._delete(table, id=old.id)
+                self._delete("source_cell", name=old.name, **parent)
+        for name, cell in cells.items():
+            about, key = cell["metadata"]["nbgrader"], {"name": name, **parent}
+            kind = {"cell_type": cell["cell_type"]}
+            source = {part: about[part] for part in ("locked", "checksum")}
+            self._put("source_cell", key, source=cell["source"], **source, **kind)
+            if about["grade"]:
+                base = self._put("base_cell", key, type="GradeCell")
+                self._put("grade_cells", {"id": base}, max_score=about["points"], **kind)
+            else:
+                base = self._put("base_cell", key, type="SolutionCell")
+                self._put("solution_cells", {"id": base})
+        self._read_chapters()
 
-    def _penalise(self, student: str, chapter: str) -> None:
-        where = {"student": student, "assignment": chapter, "notebook": chapter}
-        resources = {"nbgrader": {**where, "db_url": self._course.directory.db_url}}
-        quiet = logging.Logger("npb.penalties", logging.ERROR)
-        step = AssignLatePenalties(config=self._course.config, log=quiet)
-        step.preprocess(nbformat.v4.new_notebook(), resources)
+    def students(self) -> list[str]:
+        """Return everyone who has a submission."""
+        return sorted({row.student_id for row in self._rows("submitted_assignment")})
 
-    def _write(self, step: str, entry: SubmittedAssignment, name: str, content: str) -> None:
-        folder = self._course.folder(step, entry.student_id, entry.name)
-        write_file(folder / name, content)
-        if entry.timestamp:
-            write_file(folder / "timestamp.txt", f"{entry.timestamp} UTC")
-        else:
-            (folder / "timestamp.txt").unlink(missing_ok=True)
+    def entries(self, student: str) -> dict[str, Entry]:
+        """Return what is held for a student, by chapter."""
+        entries: dict[str, Entry] = defaultdict(Entry)
+        for row in self._rows("npb_standing", student_id=student):
+            entries[row.chapter].standing = Standing.from_json(row.standing)
+        chapters = {notebook.assignment_id: name for name, notebook in self._notebooks.items()}
+        for submission in self._rows("submitted_assignment", student_id=student):
+            if (chapter := chapters.get(submission.assignment_id)) is None:
+                continue  # an assignment of the instructor's own
+            entry, names = (
+                entries[chapter],
+                {i: _exercise(c) for c, i in self._cells[chapter].items()},
+            )
+            entry.time = _aware(submission.timestamp)
+            entry.extension = submission.extension or entry.extension
+            for notebook in self._rows("submitted_notebook", assignment_id=submission.id):
+                entry.penalty = notebook.late_submission_penalty or 0
+                for row in self._rows("grade", notebook_id=notebook.id):
+                    entry.scores[names[row.cell_id]] = Score(*map(row._mapping.get, Score._fields))
+                for row in self._rows("comment", notebook_id=notebook.id):
+                    entry.comments[names[row.cell_id]] = row.manual_comment or ""
+        return entries
 
-    def rows(self) -> Iterator[Row]:
-        """Yield the whole course's grades, with overrides and penalties, and its ungraded files."""
-        book = SubmittedAssignment
-        columns = book.student_id, book.assignment_id, book.score, book.late_submission_penalty
-        assignments = {a.id: (a.name, a.max_score) for a in self._book.assignments}
-        scores: dict[str, list] = {
-            path.stem: [] for path in self._course.root.glob("records/*.json")
-        }
-        for student, assignment, score, penalty in self._book.db.query(*columns):
-            scores.setdefault(student, []).append((*assignments[assignment], score, penalty))
-        for student in sorted(scores):
-            record = self._course.record(student)
-            for chapter, most, score, penalty in sorted(scores[student]):
-                attempt = record.graded.get(chapter)
-                notes = [attempt.note] if attempt else []
-                if attempt and attempt.score != score:
-                    notes.append(f"Changed in the gradebook from {attempt.score}.")
-                if penalty:
-                    notes.append(f"A late penalty of {penalty:g} is taken off.")
-                status, note = attempt.status if attempt else "graded", " ".join(notes).strip()
-                yield Row(student, chapter, max(0.0, score - penalty), most, status, note)
-            for file in record.problems:
-                yield Row(
-                    student, file.chapter, None, None, file.status, f"{file.file}: {file.note}"
-                )
+    def enter(self, person: Person, chapter: str, old: Entry, new: Entry) -> None:
+        """Write what differs between two entries. Comments and extensions are only ever read."""
+        if new.standing != old.standing:
+            key = {"student_id": person.id, "chapter": chapter}
+            self._put("npb_standing", key, standing=new.standing.to_json())
+        if (new.scores, new.time, new.penalty) == (old.scores, old.time, old.penalty):
+            return
+        source, cells = self._notebooks[chapter], self._cells[chapter]
+        self.introduce(person)
+        key = {"student_id": person.id, "assignment_id": source.assignment_id}
+        time = new.time and new.time.replace(tzinfo=None)
+        key = {"assignment_id": self._put("submitted_assignment", key, timestamp=time)}
+        key["notebook_id"] = source.id
+        notebook = self._put("submitted_notebook", key, late_submission_penalty=new.penalty or None)
+        grades, comments = [], []
+        for name, score in new.scores.items():
+            key = {"notebook_id": notebook, "cell_id": cells[f"check-{name}"]}
+            if name not in old.scores:
+                grades.append({"id": uuid4().hex, **key, **score._asdict()})
+            elif score != old.scores[name]:
+                self._put("grade", key, **score._asdict())
+            if name not in old.comments:
+                comments.append({"id": uuid4().hex, **key, "cell_id": cells[f"answer-{name}"]})
+        for table, rows in [("grade", grades), ("comment", comments)]:
+            if rows:
+                self._db.execute(self._tables[table].insert(), rows)
 
-    def write_summaries(self) -> None:
-        """Write ``grades.csv`` and the class report."""
-        rows = list(self.rows())
-        lines = [[f"{cell:g}" if isinstance(cell, float) else cell for cell in row] for row in rows]
-        write_csv(self._course.root / "grades.csv", [Row._fields, *lines])
-        write_report(self._course, rows)
+    def introduce(self, person: Person) -> None:
+        """Give the formgrader a student's name, unless it has one."""
+        if not any(row.first_name or row.last_name for row in self._rows("student", id=person.id)):
+            first, _, last = person.name.translate(_NO_TAGS)[:128].rpartition(" ")
+            self._put("student", {"id": person.id}, first_name=first, last_name=last)
+
+    def _rows(self, table: str, **key: Any) -> list[sql.Row]:
+        return list(self._db.execute(self._tables[table].select().filter_by(**key)))
+
+    def _put(self, name: str, key: dict[str, Any], /, **values: Any) -> Any:
+        """Update the row with this key, or add it. Returns its id, if it has one."""
+        table = self._tables[name]
+        for row in self._rows(name, **key):
+            if any(row._mapping[column] != value for column, value in values.items()):
+                self._db.execute(table.update().filter_by(**key).values(values))
+            return row._mapping.get("id")
+        defaults = {"id": uuid4().hex, "flagged": False}
+        new = {column: defaults[column] for column in defaults if column in table.c} | key | values
+        self._db.execute(table.insert(), new)
+        return new.get("id")
+
+    def _delete(self, table: str, **key: Any) -> None:
+        self._db.execute(self._tables[table].delete().filter_by(**key))
 
 
-def _feedback(entry: SubmittedAssignment, attempt: Attempt, autograded: dict[str, Any]) -> str:
-    [notebook] = entry.notebooks
-    penalty = notebook.late_submission_penalty or 0
-    scores = {grade.name.removeprefix("check-"): grade.score for grade in notebook.grades}
-    return render(
-        "feedback.html",
-        student=entry.student_id,
-        attempt=attempt,
-        total=max(0, sum(scores.values()) - penalty),
-        penalty=penalty,
-        scores=scores,
-        comments={c.name.removeprefix("answer-"): c.manual_comment for c in notebook.comments},
-        code={cell["id"].removeprefix("answer-"): cell["source"] for cell in autograded["cells"]},
-    )
+def _exercise(cell: str) -> str:
+    return cell.partition("-")[2]
+
+
+def _aware(time: datetime | None) -> datetime | None:
+    return time and time.replace(tzinfo=UTC)

@@ -1,53 +1,73 @@
 """``npb release``: making a course folder, or bringing one up to date."""
 
+import copy
 import hashlib
 import json
 import logging
-import os
 import secrets
-import sysconfig
+from collections.abc import Callable
 from pathlib import Path
 
 import nbformat
+import sqlalchemy as sql
+from nbgrader.api import Base
 from nbgrader.converters import GenerateAssignment, NbGraderException
-from sqlalchemy import text
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import ComputeChecksums
+from traitlets.config import Config
 
 from autograder.chapters import has_model_answers
+from autograder.classroom.batch import Batch
 from autograder.classroom.course import FORMAT, Course
+from autograder.classroom.ledger import Ledger, open_ledger
+from autograder.classroom.migration import migrate
 from autograder.classroom.packaging import write_handout
+from autograder.classroom.people import Roster
 from autograder.errors import CourseError
 from autograder.files import write_file
-from autograder.notebooks import source_notebook
+from autograder.notebooks import blank_notebook, source_notebook
 from autograder.rendering import render
 from autograder.toolkit.exercise import CPU_SECONDS
 
-# nbgrader looks rows up by these columns but does not index them, which makes grading quadratic.
-_INDEXED = [
-    ("grade", "notebook_id"),
-    ("comment", "notebook_id"),
-    ("submitted_notebook", "assignment_id"),
-]
+#: The revision of nbgrader's tables. To learn it, nbgrader would import itself in a new process.
+REVISION = "e43177bfe90b"
+# The gradebook is filled by register(), and metadata that we have just written needs no checking.
+_QUICK = Config(
+    SaveCells={"enabled": False},
+    CheckCellMetadata={"enabled": False},
+    GenerateAssignment={"no_database": True},
+)
 
 
-def release(root: Path, chapters: list[str]) -> list[str]:
-    """Make the course, keeping any seed, gradebook and edits. Returns remarks to print."""
+def release(root: Path, chapters: list[str], say: Callable[[str], None] = print) -> None:
+    """Make the course, keeping any seed, gradebook and edits."""
     if not all(map(has_model_answers, chapters)):
         raise CourseError(
             "This is a class's handout, which has no answers. Install the full course."
         )
-    # To make a gradebook, nbgrader runs `alembic` by name, even if its environment is not active.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     _found(root)
     course = Course(root)
     with course.locked():
-        remarks = [remark for chapter in chapters if (remark := _release_chapter(course, chapter))]
-        with course.gradebook() as gradebook:
-            for table, column in _INDEXED:
-                statement = f"CREATE INDEX IF NOT EXISTS npb_{table} ON {table} ({column})"
-                gradebook.db.execute(text(statement))
-            gradebook.db.commit()
+        _make_gradebook(course)
+        with open_ledger(course) as ledger:
+            migrate(course, ledger, Roster(course.root), say)
+            before = {name: chapter.points for name, chapter in ledger.chapters.items()}
+            for chapter in chapters:
+                _write_notebooks(course, chapter, say)
+                register(ledger, chapter)
+            course.save_settings()
+            ledger.commit()
+            changed = [name for name in before if ledger.chapters[name].points != before[name]]
         write_handout(course)
-    return remarks
+    if changed:
+        say(f"The exercises of {', '.join(changed)} have changed. Regrading the kept copies.")
+        Batch(course, say, chapters=changed).run()
+
+
+def register(ledger: Ledger, chapter: str) -> None:
+    """Put a chapter's installed exercises in the gradebook, whatever ``source`` holds."""
+    notebook, _ = ComputeChecksums().preprocess(blank_notebook(chapter), {})
+    ledger.register(chapter, notebook)
 
 
 def _found(root: Path) -> None:
@@ -60,11 +80,25 @@ def _found(root: Path) -> None:
             root.chmod(0o700)  # students may have accounts on this computer
         values = {"format": FORMAT, "seed": secrets.token_hex(), "cpu_seconds": CPU_SECONDS}
         write_file(settings, json.dumps({**values, "released": {}}))
-    if not config.exists():
-        write_file(config, render("nbgrader_config.txt"))
+    for path, template in [(config, "nbgrader_config.txt"), (root / "policy.toml", "policy.txt")]:
+        if not path.exists():
+            write_file(path, render(template))
 
 
-def _release_chapter(course: Course, chapter: str) -> str:
+def _make_gradebook(course: Course) -> None:
+    """Add whichever of nbgrader's tables are missing."""
+    column = sql.Column("version_num", sql.String(32), nullable=False)
+    revision = sql.Table("alembic_version", sql.MetaData(), column)
+    engine = sql.create_engine(course.db_url)
+    with engine.begin() as connection:
+        Base.metadata.create_all(connection)
+        revision.create(connection, checkfirst=True)
+        if not connection.execute(revision.select()).first():
+            connection.execute(revision.insert().values(version_num=REVISION))
+    engine.dispose()
+
+
+def _write_notebooks(course: Course, chapter: str, say: Callable[[str], None]) -> None:
     source = course.folder("source", ".", chapter) / f"{chapter}.ipynb"
     blank = course.folder("release", ".", chapter) / f"{chapter}.ipynb"
     content, released = (
@@ -73,33 +107,21 @@ def _release_chapter(course: Course, chapter: str) -> str:
     )
     if source.exists() and source.read_bytes() != content:
         if _digest(source.read_bytes()) != released.get(chapter):
-            return f"Kept your edited {source}. Delete it to get the course's version."
-        _refuse_changed_exercises(course, chapter)
+            say(f"Kept your edited {source}. Delete it to get the course's version.")
+            released.setdefault(chapter, "")
+            return
     elif released.get(chapter) == _digest(content) and source.exists() and blank.exists():
-        return ""
+        return
     write_file(source, content)
-    course.directory.assignment_id = chapter
+    config = copy.deepcopy(course.config)
+    config.merge(_QUICK)
+    directory = CourseDirectory(config=config, assignment_id=chapter)
     log = logging.getLogger("npb.release")
     try:
-        GenerateAssignment(course.directory, config=course.config, force=True, log=log).start()
+        GenerateAssignment(directory, config=config, force=True, log=log).start()
     except NbGraderException as error:
         raise CourseError(f"nbgrader could not release {chapter}: {error}") from error
     released[chapter] = _digest(content)
-    course.save_settings()
-    return ""
-
-
-def _refuse_changed_exercises(course: Course, chapter: str) -> None:
-    """nbgrader cannot add or remove the exercises of an assignment that has submissions."""
-    cells = source_notebook(chapter).cells
-    with course.gradebook() as gradebook:
-        notebook = gradebook.find_notebook(chapter, chapter)
-        before = {cell.name for cell in notebook.source_cells}
-        if notebook.submissions and before != {c.id for c in cells if "nbgrader" in c.metadata}:
-            raise CourseError(
-                f"The exercises of {chapter} have changed, and it already has grades. "
-                "Release it in a new course folder, or leave it out with --chapter."
-            )
 
 
 def _digest(content: bytes) -> str:

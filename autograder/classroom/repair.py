@@ -1,20 +1,13 @@
 """A submission as the well-formed nbgrader notebook that the formgrader shows."""
 
-import functools
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from autograder.engine.program import Program
 from autograder.engine.reading import SubmittedCell
-from autograder.notebooks import blank_notebook, cells
+from autograder.notebooks import cells, notebook_data
 from autograder.rendering import exercise_html
 from autograder.results import ExerciseResult
-
-
-@functools.cache
-def _blank(chapter: str) -> str:
-    return json.dumps(blank_notebook(chapter))
 
 
 def repaired(chapter: str, submitted: Sequence[SubmittedCell]) -> dict[str, Any]:
@@ -23,7 +16,7 @@ def repaired(chapter: str, submitted: Sequence[SubmittedCell]) -> dict[str, Any]
     The student's other cells follow at the end. All become code cells without outputs, because
     nbgrader's pages would show any HTML in a text cell or an output as live HTML.
     """
-    notebook, template = json.loads(_blank(chapter)), cells(chapter)
+    notebook, template = notebook_data(chapter, blank=True), cells(chapter)
     program = Program(submitted, template)
     familiar = {cell["source"].strip() for cell in notebook["cells"]} | {""}
     left = {i: c.source for i, c in enumerate(submitted) if c.source.strip() not in familiar}
@@ -45,11 +38,20 @@ def repaired(chapter: str, submitted: Sequence[SubmittedCell]) -> dict[str, Any]
     return notebook
 
 
+def answers(notebook: dict[str, Any]) -> dict[str, str]:
+    """Return the code of each answer in a repaired notebook."""
+    return {
+        cell["id"].removeprefix("answer-"): "".join(cell["source"])
+        for cell in notebook["cells"]
+        if cell["id"].startswith("answer-")
+    }
+
+
 def add_results(notebook: dict[str, Any], results: Sequence[ExerciseResult]) -> None:
-    """Give each test cell the output from which nbgrader reads its score."""
-    by_id = {cell["id"]: cell for cell in notebook["cells"]}
-    for result in results:
-        data = {"text/html": exercise_html(result), "text/plain": str(result.score)}
-        by_id[f"check-{result.name}"]["outputs"] = [
-            {"output_type": "execute_result", "execution_count": None, "metadata": {}, "data": data}
-        ]
+    """Give each test cell its result as an output."""
+    by_id = {f"check-{result.name}": result for result in results}
+    for cell in notebook["cells"]:
+        if result := by_id.get(cell["id"]):
+            data = {"text/html": exercise_html(result), "text/plain": str(result.score)}
+            output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
+            cell["outputs"] = [{**output, "data": data}]

@@ -4,33 +4,47 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections.abc import Iterator
-from concurrent.futures import Executor, ProcessPoolExecutor
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from typing import Any
 
-import joblib
 import threadpoolctl
 
 from autograder.chapters import version_digest
+from autograder.classroom.record import Marking, digest
+from autograder.classroom.repair import answers, repaired
 from autograder.engine.grading import Job, grade
 from autograder.errors import CourseError
-from autograder.results import ExerciseResult
+
+#: So few notebooks take less time to grade here than a worker takes to start.
+FEW = 4
 
 
-def run_job(job: Job, version: str) -> list[ExerciseResult] | str:
+def run_job(job: Job, version: str) -> Marking:
     """Return the results, or the grader's own error. One such error must not stop a batch."""
     if version != version_digest():
         raise CourseError("A worker has another version of the course. Install the same on all.")
     try:
-        return grade(job)
+        code = answers(repaired(job.chapter, job.cells))
+        return Marking(grade(job), {name: digest(source) for name, source in code.items()})
     except CourseError:
         raise
     except Exception as error:
-        return f"The grader failed on this notebook: {type(error).__name__}: {error}"
+        return Marking(error=f"The grader failed on this notebook: {type(error).__name__}: {error}")
+
+
+class _Here(Executor):
+    def submit(self, function: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future:
+        future: Future = Future()
+        future.set_result(function(*arguments, **options))
+        return future
 
 
 @contextmanager
-def workers(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
+def workers(
+    n_notebooks: int, jobs: int | None, scheduler: str | None
+) -> Iterator[tuple[Executor, int]]:
     """Yield an executor, and how many jobs it can run at once."""
     if scheduler:
         try:
@@ -44,6 +58,11 @@ def workers(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Executor,
         with client:
             yield client.get_executor(pure=False), jobs or max(1, sum(client.nthreads().values()))
         return
+    if n_notebooks <= FEW:
+        yield _Here(), 1
+        return
+    import joblib
+
     jobs = jobs or joblib.cpu_count()
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare_worker)
     try:

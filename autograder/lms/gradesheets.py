@@ -4,10 +4,9 @@ import itertools
 import re
 from pathlib import Path
 
+from autograder.classroom.batch import current
 from autograder.classroom.course import Course
-from autograder.classroom.ledger import Ledger
-from autograder.classroom.people import Roster
-from autograder.classroom.report import Row
+from autograder.classroom.view import Grade as Row
 from autograder.errors import CourseError
 from autograder.lms.sheets import Grade, Sheet, fill, number, plain
 
@@ -20,33 +19,33 @@ def export(
     """Write a copy of the sheet with one chapter's grades, and return remarks to print."""
     if output.exists() and output.samefile(path):
         raise CourseError("The output would overwrite the downloaded sheet. Choose another name.")
-    with Ledger(course) as ledger:
-        rows = [row for row in ledger.rows() if row.score is not None]
-    graded = sorted({row.assignment for row in rows})
+    changes: list[str] = []
+    rows = [row for row in current(course, changes.append).grades if row.score is not None]
+    graded = sorted({row.chapter for row in rows})
     if chapter is None and len(graded) == 1:
         [chapter] = graded
     if chapter is None or chapter not in graded:
         raise CourseError(
             f"Choose a graded chapter with --chapter: {', '.join(graded) or 'none yet'}."
         )
-    rows = [row for row in rows if row.assignment == chapter]
+    rows = [row for row in rows if row.chapter == chapter]
     grades = [_grade(course, row, system) for row in rows]
     filler = _fill_canvas if system == "canvas" else _fill_moodle
     sheet, count, remarks = filler(path, grades, column, rows[0])
     if not count:
         raise CourseError(
-            f"No row of {path} matches a student graded on {chapter}, such as {rows[0].student}. "
+            f"No row of {path} matches a student graded on {chapter}, such as {rows[0].person.id}. "
             "Is it the sheet of another class or assignment?"
         )
     sheet.write(output)
-    return [f"Wrote {count} grades for {chapter} to {output}.", *remarks]
+    return [*changes, f"Wrote {count} grades for {chapter} to {output}.", *remarks]
 
 
 def _grade(course: Course, row: Row, system: str) -> Grade:
     assert row.score is not None and row.max_score
-    person = Roster(course.root)[row.student]
+    person = row.person
     lms_id = person.canvas if system == "canvas" else next(iter(person.moodle), None)
-    return Grade(row.student, row.score / row.max_score, lms_id)
+    return Grade(row.person.id, row.score / row.max_score, lms_id)
 
 
 def _fill_canvas(
@@ -63,13 +62,13 @@ def _fill_canvas(
     above = itertools.takewhile(lambda row: not row[identity].strip(), sheet.rows)
     labelled = [row for row in sheet.rows if "points possible" in map(plain, row)]
     points = next(iter(labelled or [row for row in above if any(map(number, row))]), None)
-    title = re.compile(re.escape(sample.assignment[3:]).replace(r"\-", r"\W"), re.IGNORECASE)
+    title = re.compile(re.escape(sample.chapter[3:]).replace(r"\-", r"\W"), re.IGNORECASE)
     named = [i for i, cell in enumerate(sheet.header) if title.search(cell)]
     if name is not None:
         column = sheet.column(name)
     elif len(named) > 1:
         raise CourseError(f"Choose with --column among {[sheet.header[i] for i in named]}.")
-    elif named and sample.assignment in plain(sheet.header[named[0]]):
+    elif named and sample.chapter in plain(sheet.header[named[0]]):
         [column] = named
     elif named:  # "Dirichlet" could be the title of another chapter's assignment
         raise CourseError(
@@ -79,11 +78,11 @@ def _fill_canvas(
         column = len(sheet.header)
         for row in (sheet.header, *sheet.rows):
             row.append("")
-        sheet.header[column] = sample.assignment
+        sheet.header[column] = sample.chapter
         if points:
             points[column] = f"{sample.max_score:g}"
         remarks.append(
-            f"Canvas will make a new assignment, {sample.assignment}. To fill one that exists, "
+            f"Canvas will make a new assignment, {sample.chapter}. To fill one that exists, "
             "name it with --column."
         )
     maximum = number(points[column]) if points else sample.max_score

@@ -10,10 +10,14 @@ from unittest import mock
 
 import pytest
 from click.testing import CliRunner
+from playwright.sync_api import sync_playwright
 
 from autograder.cli import main
 from tests.grading.notebooks import CHAPTER, CPU_SECONDS
 
+CHROMIUM = (
+    os.environ.get("NPB_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
+)
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 
 
@@ -69,3 +73,14 @@ def thread():
 def in_process(thread, monkeypatch):
     """Grade on a thread of this process, which saves starting workers for every command."""
     monkeypatch.setattr("autograder.classroom.batch.workers", lambda *_: nullcontext((thread, 1)))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        flags = ["--disable-background-networking", "--disable-component-update"]
+        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+        yield chromium
+        chromium.close()

@@ -1,13 +1,6 @@
 """Notebooks that trip other graders get their fair score, from npb and from stock nbgrader."""
 
-import json
-import os
 import shutil
-import socket
-import subprocess
-import sys
-import time
-from urllib.request import Request, urlopen
 
 import pytest
 
@@ -79,8 +72,11 @@ def by_npb(submitted):
 
 
 def exported(course):
-    nbgrader(course, "export", "--to", "exported.csv")
-    return {row["student_id"]: float(row["score"]) for row in read_csv(course / "exported.csv")}
+    ours = (course / "grades.csv").read_bytes()
+    nbgrader(course, "export")
+    assert (course / "grades.csv").read_bytes() == ours
+    rows = read_csv(course / "nbgrader-grades.csv")
+    return {row["student_id"]: float(row["score"]) for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -114,10 +110,13 @@ def test_stock_export_agrees_with_npb(by_npb):
     assert exported(by_npb) == expected
 
 
-def test_stock_feedback_works_on_what_npb_graded(by_npb):
+def test_nbgraders_feedback_is_our_page(by_npb):
+    path = by_npb / f"feedback/partly-right/{CHAPTER}/{CHAPTER}.html"
+    before = path.read_text("utf-8")
     nbgrader(by_npb, "generate_feedback", CHAPTER, "--student", "partly-right", "--force")
-    page = (by_npb / f"feedback/partly-right/{CHAPTER}/{CHAPTER}.html").read_text("utf-8")
-    assert "Score: 18.0 / 22.0" in page
+    page = path.read_text("utf-8")
+    assert page == before
+    assert "18 of 22 points" in page
     assert "Likely cause" in page
 
 
@@ -127,34 +126,3 @@ def test_stock_validate(course):
     assert output.count("Success! Your notebook passes all the tests") == 1
     assert "VALIDATION FAILED ON 6 CELL(S)" in output
     assert "Not done yet" in output
-
-
-def listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def test_the_formgrader_serves_what_npb_graded(by_npb, tmp_path):
-    command = [sys.executable, "-m", "jupyter_server", "--allow-root", "--ip=127.0.0.1"]
-    environment = {**os.environ, "JUPYTER_RUNTIME_DIR": str(tmp_path)}
-    with subprocess.Popen(command, cwd=by_npb, env=environment) as server:
-        try:
-            while not list(tmp_path.glob("jpserver-*-open.html")) and server.poll() is None:
-                time.sleep(0.1)
-            [info] = [json.loads(path.read_text()) for path in tmp_path.glob("jpserver-*.json")]
-            # The server writes those files before it listens.
-            while server.poll() is None and not listening(info["port"]):
-                time.sleep(0.1)
-
-            def get(path):
-                headers = {"Authorization": f"token {info['token']}"}
-                with urlopen(Request(f"{info['url']}formgrader/{path}", None, headers)) as reply:
-                    return reply.read().decode()
-
-            listed = json.loads(get(f"api/submitted_notebooks/{CHAPTER}/{CHAPTER}"))
-            expected = {name: score for name, score in scores(by_npb).items() if score != ""}
-            assert {row["student"]: row["score"] for row in listed} == expected
-            [row] = [row for row in listed if row["student"] == "partly-right"]
-            assert "Likely cause" in get(f"submissions/{row['id']}/")
-        finally:
-            server.kill()

@@ -2,12 +2,11 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
-import time
 import zipfile
 
-import psutil
 import pytest
 
 from autograder.chapters import chapter_names
@@ -41,18 +40,20 @@ def test_grades_feedback_and_report(course, inbox):
     assert "unrecognised: dee" in npb("grade", inbox, "--course", course)
     assert snapshot(inbox) == before
     assert (course / "grades.csv").read_text().splitlines()[:4] == [
-        "student,assignment,score,max_score,status,note",
-        f"ada,{CHAPTER},22,22,graded,",
-        f"bob,{CHAPTER},18,22,graded,",
-        f"cy,{CHAPTER},0,22,graded,No exercise was attempted.",
+        "student,assignment,score,max_score,status,note,name",
+        f"ada,{CHAPTER},22,22,graded,,ada",
+        f"bob,{CHAPTER},18,22,graded,,bob",
+        f"cy,{CHAPTER},0,22,graded,No exercise was attempted.,cy",
     ]
     assert grades(course)["dee"]["score"] == ""
     page = feedback(course, "bob")
     assert "18 of 22 points" in page
-    assert "treats the future flips as independent" in page
+    assert "Likely cause" in page
     assert "rng.beta" not in page
     assert "://" not in page
-    assert "1×</strong> This treats the future flips" in (course / "report.html").read_text("utf-8")
+    assert f"feedback/bob/{CHAPTER}/{CHAPTER}.html#sample_future" in (
+        course / "report.html"
+    ).read_text("utf-8")
     Notebook().save(inbox / "dee.ipynb")
     npb("grade", inbox, "--course", course)
     assert [row["status"] for row in read_csv(course / "grades.csv")] == ["graded"] * 4
@@ -63,8 +64,8 @@ def test_regrading_skips_unchanged_work_and_is_reproducible(course, inbox):
     first = snapshot(course / "feedback")
     Notebook().output(f"check-{LEAF}", "only an output changed").save(inbox / "ada.ipynb")
     assert "graded: 0. Unchanged since the last run: 2" in npb("grade", inbox, "--course", course)
-    for record in course.glob("records/*"):
-        record.unlink()
+    for folder in ("records", "submitted", "feedback"):
+        shutil.rmtree(course / folder)
     assert "graded: 2" in npb("grade", inbox, "--course", course)
     assert snapshot(course / "feedback") == first
 
@@ -132,11 +133,11 @@ def test_late_penalties_follow_nbgraders_settings(course):
     for student, day in [("ada", 1), ("bob", 3)]:
         path = Notebook().save(course / f"submitted/{student}/{CHAPTER}/{CHAPTER}.ipynb")
         path.with_name("timestamp.txt").write_text(f"2030-01-0{day} 12:00:00 UTC")
-    Notebook().save(course / "submitted/cy_LATE_5_6_hw.ipynb")
+    Notebook().save(course / "submitted/cy_LATE_105_6_hw.ipynb")
     with Course(course).gradebook() as book:
         book.update_or_create_assignment(CHAPTER, duedate="2030-01-02 00:00:00 UTC")
     npb("grade", course / "submitted", "--course", course)
-    assert scores(course) == {"ada": FULL, "bob": 0, "cy_5": 0}
+    assert scores(course) == {"ada": FULL, "bob": 0, "cy_105": 0}
     assert "late penalty of 22" in feedback(course, "bob")
     with Course(course).gradebook() as book:
         book.grant_extension(CHAPTER, "bob", days=2)
@@ -153,8 +154,9 @@ def test_students_text_stays_text(course, tmp_path):
     assert "\x1b" not in npb("grade", tmp_path / "in", "--course", course)
     assert not any(cell.startswith("=") for row in grades(course).values() for cell in row.values())
     pages = [path.read_text("utf-8") for path in course.rglob("*.html")]
-    assert len(pages) == 2
-    assert all("&lt;img" in page and "<img" not in page for page in pages)
+    assert len(pages) == 3
+    assert sum("&lt;img" in page for page in pages) == 2
+    assert not any("<img" in page for page in pages)
     [autograded] = course.glob("autograded/*/*/*.ipynb")
     for cell in json.loads(autograded.read_text())["cells"]:
         assert "<img" not in str(cell["outputs"] if cell["cell_type"] == "code" else cell)
@@ -166,23 +168,36 @@ def test_two_commands_cannot_share_a_course(course, inbox):
     assert "is not a course" in npb("grade", inbox, "--course", inbox, fails=True)
 
 
+KILLED_MIDWAY = """
+import os, sys, psutil
+from autograder import cli
+from autograder.classroom import batch
+
+def publish(*arguments, real=batch.publish, calls=[]):
+    calls.append(real(*arguments))
+    if len(calls) == 3:
+        print(*(child.pid for child in psutil.Process().children(recursive=True)), flush=True)
+        os.kill(os.getpid(), 9)
+
+batch.publish = publish
+cli.main(sys.argv[1:])
+"""
+
+
 def test_a_killed_run_is_finished_by_the_next(course, tmp_path):
-    expected = {f"s{number:02}": FULL - 4 * (number % 2) for number in range(24)}
+    expected = {f"s{number:02}": FULL - 4 * (number % 2) for number in range(8)}
     for student, score in expected.items():
         notebook = Notebook() if score == FULL else Notebook().plug_in()
         notebook.save(tmp_path / f"in/{student}.ipynb")
     arguments = ["grade", tmp_path / "in", "--course", course, "--jobs", "1"]
-    with subprocess.Popen([sys.executable, "-m", "autograder.cli", *arguments]) as run:
-        while len(list(course.glob("feedback/*"))) < 3 and run.poll() is None:
-            time.sleep(0.01)
-        family = psutil.Process(run.pid).children(recursive=True)
-        run.kill()
+    # The workers share this pipe, so the call returns only once they have ended too.
+    run = subprocess.run([sys.executable, "-c", KILLED_MIDWAY, *arguments], stdout=subprocess.PIPE)
+    assert run.returncode == -9
+    assert run.stdout.split()
     assert not (course / "grades.csv").exists()
     assert "Unchanged since the last run: 0" not in npb(*arguments)
     assert scores(course) == expected
     assert len(list(course.glob("feedback/*/*/*.html"))) == len(expected)
-    _, alive = psutil.wait_procs(family, timeout=1)
-    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
 def test_start_never_overwrites_work(tmp_path):

@@ -1,0 +1,159 @@
+"""Taking files into the record: a copy of each, with its chapter and its time."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from autograder.chapters import chapter_names
+from autograder.classroom.archives import File, listing
+from autograder.classroom.course import Course
+from autograder.classroom.intake import intake, notebooks_among
+from autograder.classroom.people import Roster
+from autograder.classroom.record import Received, Records, digest
+from autograder.classroom.submitted import (
+    STAMP,
+    has_link,
+    is_recorded,
+    read_stamp,
+    submitted_folders,
+)
+from autograder.engine.reading import MAX_FILE_BYTES, UnreadableError, parse_notebook, recognise
+from autograder.errors import CourseError
+from autograder.files import write_file
+
+
+@dataclass
+class Reception:
+    """The files that one command takes in."""
+
+    course: Course
+    records: Records
+    roster: Roster
+    say: Callable[[str], None]
+    #: The chapters to take, if not all.
+    chapters: Sequence[str]
+    #: What was given to the command, or was new in ``submitted``, by student.
+    given: dict[str, list[Received]] = field(default_factory=lambda: defaultdict(list))
+
+    def receive(self, source: Path | None, only_source: bool) -> None:
+        """Take in what is new in the course's ``submitted`` folder, and a folder or zip."""
+        inside = source.resolve() if source else None
+        folders = set()
+        for chapter in self.course.settings["released"]:
+            for student, folder in submitted_folders(self.course, chapter):
+                folders.add(folder)
+                named = bool(inside and (folder.is_relative_to(inside) or folder in inside.parents))
+                if (named or not only_source) and self._wanted(chapter):
+                    self._from_submitted(student, chapter, folder, named)
+        if source:
+            self._from_download(source, folders)
+        for student in self.given:
+            self.records[student].save()
+
+    def _wanted(self, chapter: str) -> bool:
+        return not self.chapters or chapter in self.chapters
+
+    def _from_submitted(self, student: str, chapter: str, folder: Path, named: bool) -> None:
+        """The folder's name is the student's id, as it is to nbgrader."""
+        record, label = self.records[student], Path(student, chapter)
+        if has_link(self.course, folder):
+            self.say(f"not graded: {folder}: It is a link, which could point at another's work.")
+            return
+        files: list[File] = []
+        with suppress(CourseError), listing(folder, self.course.root) as listed:  # it may be empty
+            files = [file for file in listed if file.path.name != STAMP]
+        notebooks, others = notebooks_among(files)
+        for other in others if named and notebooks else []:
+            self.say(f"not graded: {label / other.path}: {other.reason}")
+        for file in notebooks or files:
+            name = (label / file.path).as_posix()
+            arrived = Received(name, str(self.course.root), stamp=read_stamp(folder))
+            self._read(student, file, arrived)
+            arrived.chapter = arrived.chapter or chapter
+            # Files stay in the folder when we show another's time there, so they are old news too.
+            old = [known for known in record.files if known.content == arrived.content]
+            if old and is_recorded(record, folder, chapter):
+                if named:
+                    self.given[student] += old
+            elif named or arrived not in record.files:
+                self._add(student, arrived)
+
+    def _from_download(self, source: Path, done: set[Path]) -> None:
+        def is_new(path: object) -> bool:
+            return done.isdisjoint((source.resolve() / str(path)).parents)
+
+        arrivals = []
+        with intake(source, self.course.root) as download:
+            for other in download.set_aside:
+                if is_new(other.path):
+                    self.say(f"not graded: {other.path}: {other.reason}")
+            files = [file for file in download.submissions if is_new(file.path)]
+            for student, submissions in self.roster.enrol(files).items():
+                if doubt := self.roster[student].doubt:
+                    self.say(f"in doubt: {student}: {doubt}")
+                for file in submissions:
+                    arrived = Received(str(file.path), str(source.resolve()), stamp=file.timestamp)
+                    arrived.lms, arrived.late = file.lms, file.late
+                    self._read(student, file, arrived)
+                    arrived.chapter = arrived.chapter or file.filed_under
+                    arrivals.append((student, arrived))
+        self._sort_by_chapter(arrivals)
+
+    def _sort_by_chapter(self, arrivals: list[tuple[str, Received]]) -> None:
+        """A download is for the chapters that many handed in. A notebook of another has strayed."""
+        handed_in = Counter(c for _, c in {(s, f.chapter) for s, f in arrivals if f.code})
+        assigned = sorted(c for c, n in handed_in.items() if 2 * n > max(handed_in.values()))
+        likely = assigned or self.chapters or list(self.course.settings["released"])
+        left_out: Counter[str] = Counter()
+        for student, file in arrivals:
+            if file.code and file.lms and file.chapter not in assigned:
+                file.strayed_into = " and ".join(assigned)
+            if not file.chapter and len(likely) == 1:
+                [file.chapter] = likely
+            if file.strayed_into or not file.chapter or self._wanted(file.chapter):
+                self._add(student, file)
+            else:
+                left_out[file.chapter] += 1
+        for chapter, count in sorted(left_out.items()):
+            self.say(f"Files of {chapter} left out by --chapter: {count}.")
+
+    def _read(self, student: str, file: File, arrived: Received) -> None:
+        """Keep a copy of a file, and fill in what it turns out to be."""
+        arrived.modified = file.modified
+        try:
+            data = file.read()
+            if len(data) <= MAX_FILE_BYTES:
+                arrived.content = digest(data)
+                write_file(self.records[student].copy(arrived.content), data)
+            cells = parse_notebook(data)
+            arrived.chapter = recognise(cells, hint=arrived.file)
+            arrived.code = digest([arrived.chapter, cells])
+        except UnreadableError as error:
+            arrived.problem, arrived.note = error.status, str(error)
+            arrived.chapter = next((name for name in chapter_names() if name in arrived.file), "")
+
+    def _add(self, student: str, file: Received) -> None:
+        self.records[student].add(file)
+        self.given[student].append(file)
+
+
+def decide(records: Records, accept: Sequence[str], reject: Sequence[str]) -> None:
+    """Note the instructor's decisions on files. Nothing changes unless every id is known."""
+    files = {r.id(file): (r, file) for r in records.values() for file in r.files}
+    decisions = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
+    if decisions.pop("all", None):
+        waiting = (
+            record.id(file)
+            for record in records.values()
+            for file in record.files
+            if file.doubtful and record.id(file) not in record.accepted
+        )
+        decisions = dict.fromkeys(waiting, True) | decisions
+    if unknown := (decisions.keys() - files.keys()) | ({"all"} & {*reject}):
+        raise CourseError(f"No file has the id {min(unknown)}. They are listed in submissions.csv.")
+    for short, accepted in decisions.items():
+        record, _ = files[short]
+        record.accepted[short] = accepted
+        record.save()

@@ -1,0 +1,227 @@
+"""A grade as a function of the record, the due date, the policy and the overrides.
+
+Nothing here reads or writes a file, or depends on the order in which files were received.
+"""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import NamedTuple
+
+from autograder.classroom.overrides import apply_override, notice_overrides
+from autograder.classroom.people import Person
+from autograder.classroom.policy import Policy
+from autograder.classroom.record import Marking, Received, Record
+from autograder.classroom.standing import Entry, Override, Score
+from autograder.classroom.view import Chapter, Grade, Mark
+from autograder.results import CriterionResult, ExerciseResult, Failure
+
+_CHANGED = "The exercise has changed since this was graded, and it has not been graded again."
+
+
+class Attempt(NamedTuple):
+    """What a file would earn if it counted."""
+
+    file: Received
+    marks: list[Mark]
+    #: By exercise, what is said of an override that needs a look.
+    flags: dict[str, str]
+    late: bool
+    penalty: float
+    #: After the penalty, and with full marks for whatever is held.
+    score: float
+
+    @property
+    def held(self) -> bool:
+        """Whether an exercise waits for the instructor."""
+        return any(mark.held for mark in self.marks)
+
+    @property
+    def blank(self) -> bool:
+        """Whether no exercise was attempted."""
+        return all(mark.result.blank for mark in self.marks)
+
+
+class Ruling(NamedTuple):
+    """A grade, and how it came about."""
+
+    grade: Grade
+    #: The file that the grade is about, and its attempt if it could be graded.
+    file: Received
+    counted: Attempt | None
+    attempts: list[Attempt]
+    overrides: dict[str, Override]
+
+
+@dataclass
+class Case:
+    """All that one student's grade in one chapter depends on."""
+
+    person: Person
+    record: Record
+    name: str
+    #: None unless the chapter is released.
+    chapter: Chapter | None
+    entry: Entry
+    policy: Policy
+
+    def __post_init__(self) -> None:
+        due = self.chapter.due if self.chapter else None
+        self._extension = max(self.entry.extension, self.policy.extension(self.person, self.name))
+        self._due = due and due + self._extension
+        self._overrides = notice_overrides(self.record, self.entry)
+
+    def rule(self) -> Ruling | None:
+        """Work the grade out. There is none if every file has been replaced by another."""
+        files = [f for f in self.record.files if f.chapter == self.name and not self._replaced(f)]
+        files.sort(key=lambda file: (file.order, file.file, file.content, file.batch))
+        if not files:
+            return None
+        eligible = [file for file in files if not self._obstacle(file)]
+        attempts = list(map(self._attempt, self._distinct(eligible)))
+        counted = max(attempts, key=self._rank, default=None)
+        codes = {file.code for file in eligible}
+        others = [file for file in files if file.code not in codes]
+        if counted:
+            file, grade = counted.file, self._grade(counted, attempts, eligible)
+        else:
+            file = max(others, key=lambda f: (not self._rejected(f), not f.problem, f.order))
+            status, _ = self._obstacle(file) or ("", "")
+            grade = Grade(self.person, self.name, status, file.file, due=self._due)
+            grade.time, grade.late = file.time, file.late
+        self._mention(grade, others, eligible)
+        return Ruling(grade, file, counted, attempts, self._overrides)
+
+    def _replaced(self, file: Received) -> bool:
+        """Whether an unreadable file has given way to a readable one of the same name."""
+        return bool(file.problem) and any(
+            other.file == file.file and not other.problem and other.order >= file.order
+            for other in self.record.files
+        )
+
+    def _rejected(self, file: Received) -> bool:
+        return not self.record.accepted.get(self.record.id(file), True)
+
+    def _obstacle(self, file: Received) -> tuple[str, str] | None:
+        """Return the status and the cause that keep a file from counting, if anything does."""
+        if self._rejected(file):
+            return "rejected", "The instructor set it aside."
+        if file.problem:
+            return file.problem, file.note
+        if not self.chapter:
+            return "unrecognised", f"This is {self.name}, which is not released."
+        if self.record.id(file) not in self.record.accepted:
+            if file.strayed_into:
+                return "held", f"It was handed in for {file.strayed_into}, so it may be late."
+            if file.stamp and not file.time and self._due:
+                return "held", f"Its timestamp.txt, {file.stamp!r}, is not a date in a known zone."
+        marking = self.record.markings.get(file.code, Marking())
+        if not marking.results:
+            return "error", marking.error or "It has not been graded yet."
+        return None
+
+    def _work(self, file: Received) -> str:
+        """Return what copies of one notebook share. A rebuilt notebook has only its answers."""
+        answers = self.record.markings[file.code].answers
+        rebuilt = (other.code for other in self.record.files if other.rebuilt and other.code)
+        return next((c for c in rebuilt if self.record.markings[c].answers == answers), file.code)
+
+    def _distinct(self, files: list[Received]) -> list[Received]:
+        """Keep one file for each submission. A copy that has lost its time is not a new one."""
+        timed = {self._work(file) for file in files if file.time or file.late}
+        first: dict[tuple, Received] = {}
+        for file in files:
+            if file.dated or self._work(file) not in timed:
+                first.setdefault((file.code, file.time, file.late), file)
+        return list(first.values())
+
+    def _attempt(self, file: Received) -> Attempt:
+        assert self.chapter
+        marking, marks, flags = self.record.markings[file.code], [], {}
+        results = {result.name: result for result in marking.results}
+        for name, points in self.chapter.points.items():
+            result, override = results.get(name), None
+            if result is None or result.max_score != points:
+                criterion = CriterionResult("Not graded", int(points), Failure(_CHANGED))
+                result = ExerciseResult(name, [criterion], held=_CHANGED)
+            if given := self._overrides.get(name):
+                answer = marking.answers.get(name, "")
+                override, flags[name] = apply_override(given, result, file.code, answer)
+            extra_credit = self.entry.scores.get(name, Score()).extra_credit or 0
+            marks.append(Mark(result, override, extra_credit, self.entry.comments.get(name, "")))
+        total = sum(
+            mark.result.max_score + mark.extra_credit if mark.score is None else mark.score
+            for mark in marks
+        )
+        if file.late:  # Canvas does not say by how much
+            lateness = timedelta(seconds=1) - self._extension
+        else:
+            lateness = file.time - self._due if file.time and self._due else timedelta()
+        penalty = self.policy.penalty(self.person.id, total, lateness) if self._due else 0
+        score = round(max(0, total - penalty), 6)
+        return Attempt(file, marks, flags, lateness > timedelta(), penalty, score)
+
+    def _rank(self, attempt: Attempt) -> tuple:
+        """Sort attempts so that the greatest counts. Of equals, that is the first received."""
+        earned = sum(mark.result.score for mark in attempt.marks)
+        best = attempt.score, not attempt.held, not attempt.blank, not attempt.late, earned
+        latest = (not attempt.blank, attempt.file.order) if self.policy.latest else ()
+        return *latest, *best, not attempt.file.rebuilt
+
+    def _grade(self, counted: Attempt, attempts: list[Attempt], eligible: list[Received]) -> Grade:
+        assert self.chapter
+        file = counted.file
+        grade = Grade(self.person, self.name, "graded", file.file, marks=counted.marks)
+        grade.max_score = sum(self.chapter.points.values())
+        grade.due, grade.time, grade.late = self._due, file.time, counted.late
+        grade.flags = [flag for flag in counted.flags.values() if flag]
+        grade.notes = [file.note] if file.note else []
+        per_batch = Counter(batch for batch, _ in {(f.batch, f.file) for f in eligible})
+        if max(per_batch.values()) > 1:
+            grade.status = "duplicate"
+        if grade.status == "duplicate" or len({self._work(a.file) for a in attempts}) > 1:
+            grade.notes.append(self._rivals(attempts, eligible))
+        if counted.held:
+            grade.status = "held"
+            grade.notes += [f"{m.result.name} is held: {m.held}" for m in counted.marks if m.held]
+        else:
+            grade.score, grade.penalty = counted.score, counted.penalty
+        if counted.blank:
+            grade.notes.append("No exercise was attempted.")
+        if file.late:
+            grade.notes.append("Canvas marked it late.")
+        if file.stamp and not file.time:
+            grade.notes.append("Its timestamp.txt is not a date.")
+        if not file.dated and any(attempt.penalty for attempt in attempts):
+            grade.flags.append(f"{file.file} has no time and counts as on time. Another was late.")
+        if error := self.record.markings[file.code].error:
+            grade.flags.append(f"These are the results of an earlier run. {error}")
+        return grade
+
+    def _rivals(self, attempts: list[Attempt], eligible: list[Received]) -> str:
+        def words(attempt: Attempt) -> str:
+            return ("held" if attempt.held else f"{attempt.score:g}") + ", late" * attempt.late
+
+        by_submission = {(a.file.code, a.file.time, a.file.late): words(a) for a in attempts}
+        listed = {
+            f"{file.file} ({by_submission[key]})"
+            for file in eligible
+            if (key := (file.code, file.time, file.late)) in by_submission
+        }
+        rule = "latest" if self.policy.latest else "best"
+        return f"Handed in: {', '.join(sorted(listed))}. The {rule} counts."
+
+    def _mention(self, grade: Grade, others: list[Received], eligible: list[Received]) -> None:
+        """Say why each of the other files does not count, and flag those that still might."""
+        for file in others:
+            status, cause = self._obstacle(file) or ("", "")
+            note = f"{file.file}: {cause}"
+            if note in grade.notes:
+                continue
+            grade.notes.append(note)
+            overtaken = any(f.batch != file.batch and f.order >= file.order for f in eligible)
+            if status == "held":
+                short = self.record.id(file)
+                grade.flags.append(f"Decide on {file.file} with --accept or --reject {short}.")
+            elif eligible and status != "rejected" and not (file.problem and overtaken):
+                grade.flags.append(f"{file.file} could not be graded.")
