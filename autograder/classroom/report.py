@@ -48,6 +48,12 @@ def exercise_rows(view: ClassView) -> Iterator[list[Any]]:
             yield [*where, score, mark.result.max_score, f"{mark.extra_credit:g}", note]
 
 
+def causes(grade: Grade) -> list[str]:
+    """Return a grade's notes, and the cause of each hold that they do not give."""
+    held = dict.fromkeys(mark.held for mark in grade.marks)
+    return grade.notes + [cause for cause in held if cause not in " ".join(grade.notes)]
+
+
 def mistakes(mark: Mark) -> list[str]:
     """Return what went wrong, in words that are the same for all who did the same."""
     result = mark.result
@@ -129,9 +135,10 @@ class Student:
     grades: dict[str, Grade] = field(default_factory=dict)
 
     @property
-    def total(self) -> float:
-        """The sum of the scores so far."""
-        return sum(grade.score or 0 for grade in self.grades.values())
+    def total(self) -> float | None:
+        """The sum of the scores so far, if there are any."""
+        scores = [grade.score for grade in self.grades.values() if grade.score is not None]
+        return sum(scores) if scores else None
 
     def worries(self, expected: list[ChapterSummary]) -> list[str]:
         """Return the signs that they are falling behind. Work that awaits a score is no sign."""
@@ -170,6 +177,7 @@ def report_page(view: ClassView, now: datetime) -> str:
             person.id: person.name + f" ({person.id})" * (names[person.name] > 1)
             for person in (student.person for student in students)
         },
+        causes=causes,
         statistics=statistics,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
