@@ -153,12 +153,13 @@ def _sheet_command(system: str, summary: str) -> Callable[..., None]:
     def command(
         sheet: Path, course: Path, chapter: str | None, column: str | None, output: Path | None
     ) -> None:
+        from autograder.classroom.batch import current
         from autograder.classroom.course import Course
         from autograder.lms.gradesheets import export
 
         output = output or sheet.with_name(f"{sheet.stem}-graded.csv")
         chapter = chapter and find_chapter(chapter)
-        for remark in export(system, Course(course), sheet, output, chapter, column):
+        for remark in export(system, current(Course(course), _say), sheet, output, chapter, column):
             _say(remark)
 
     return command

@@ -21,10 +21,14 @@ def write_file(path: Path, content: str | bytes) -> None:
     partial.replace(path)
 
 
-def write_csv(path: Path, rows: Iterable[Sequence[Any]], delimiter: str = ",") -> None:
-    """Write a sheet. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+def csv_text(rows: Iterable[Sequence[Any]], delimiter: str = ",") -> str:
+    """Return a sheet, with every cell as it is."""
     text = io.StringIO()
-    csv.writer(text, delimiter=delimiter).writerows(
-        [f"'{cell}" if _FORMULA.match(str(cell)) else cell for cell in row] for row in rows
-    )
-    write_file(path, text.getvalue())
+    csv.writer(text, delimiter=delimiter).writerows(rows)
+    return text.getvalue()
+
+
+def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
+    """Write a sheet. Text that a spreadsheet would take for a formula gets a leading apostrophe."""
+    safe = ([f"'{cell}" if _FORMULA.match(str(cell)) else cell for cell in row] for row in rows)
+    write_file(path, csv_text(safe))

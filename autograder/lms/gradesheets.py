@@ -1,170 +1,120 @@
-"""Filling in Canvas's gradebook export and Moodle's grading worksheet."""
+"""Putting a chapter's grades into the sheet of Canvas or Moodle, and changing nothing else."""
 
-import itertools
-import re
+from collections import defaultdict
 from pathlib import Path
 
-from autograder.classroom.batch import current
-from autograder.classroom.course import Course
-from autograder.classroom.view import Grade as Row
+from autograder.classroom.people import Person
+from autograder.classroom.report import causes
+from autograder.classroom.view import ClassView, Grade
 from autograder.errors import CourseError
-from autograder.lms.sheets import Grade, Sheet, fill, number, plain
+from autograder.lms.canvas import CanvasSheet
+from autograder.lms.moodle import MoodleSheet
+from autograder.lms.sheets import number, plain
 
-_PARTICIPANT = re.compile(r"[^\d@]+?(\d+)")
+GradeSheet = CanvasSheet | MoodleSheet
 
 
 def export(
-    system: str, course: Course, path: Path, output: Path, chapter: str | None, column: str | None
+    system: str, view: ClassView, path: Path, output: Path, chapter: str | None, column: str | None
 ) -> list[str]:
     """Write a copy of the sheet with one chapter's grades, and return remarks to print."""
     if output.exists() and output.samefile(path):
         raise CourseError("The output would overwrite the downloaded sheet. Choose another name.")
-    changes: list[str] = []
-    rows = [row for row in current(course, changes.append).grades if row.score is not None]
-    graded = sorted({row.chapter for row in rows})
-    if chapter is None and len(graded) == 1:
-        [chapter] = graded
-    if chapter is None or chapter not in graded:
-        raise CourseError(
-            f"Choose a graded chapter with --chapter: {', '.join(graded) or 'none yet'}."
-        )
-    rows = [row for row in rows if row.chapter == chapter]
-    grades = [_grade(course, row, system) for row in rows]
-    filler = _fill_canvas if system == "canvas" else _fill_moodle
-    sheet, count, remarks = filler(path, grades, column, rows[0])
-    if not count:
-        raise CourseError(
-            f"No row of {path} matches a student graded on {chapter}, such as {rows[0].person.id}. "
-            "Is it the sheet of another class or assignment?"
-        )
-    sheet.write(output)
-    return [*changes, f"Wrote {count} grades for {chapter} to {output}.", *remarks]
-
-
-def _grade(course: Course, row: Row, system: str) -> Grade:
-    assert row.score is not None and row.max_score
-    person = row.person
-    lms_id = person.canvas if system == "canvas" else next(iter(person.moodle), None)
-    return Grade(row.person.id, row.score / row.max_score, lms_id)
-
-
-def _fill_canvas(
-    path: Path, grades: list[Grade], name: str | None, sample: Row
-) -> tuple[Sheet, int, list[str]]:
-    def find_header(rows: list[list[str]]) -> int | None:
-        found = (i for i, row in enumerate(rows) if {"id", "section"} <= set(map(plain, row)))
-        return next(found, None)
-
-    sheet = Sheet.read(path, find_header, "Canvas's grade export, with columns ID and Section")
-    identity, remarks = sheet.column("ID"), []
-    aliases = sheet.columns("ID", "SIS User ID", "SIS Login ID")
-    # "Points Possible", in whichever language, is the row with numbers above the first student.
-    above = itertools.takewhile(lambda row: not row[identity].strip(), sheet.rows)
-    labelled = [row for row in sheet.rows if "points possible" in map(plain, row)]
-    points = next(iter(labelled or [row for row in above if any(map(number, row))]), None)
-    title = re.compile(re.escape(sample.chapter[3:]).replace(r"\-", r"\W"), re.IGNORECASE)
-    named = [i for i, cell in enumerate(sheet.header) if title.search(cell)]
-    if name is not None:
-        column = sheet.column(name)
-    elif len(named) > 1:
-        raise CourseError(f"Choose with --column among {[sheet.header[i] for i in named]}.")
-    elif named and sample.chapter in plain(sheet.header[named[0]]):
-        [column] = named
-    elif named:  # "Dirichlet" could be the title of another chapter's assignment
-        raise CourseError(
-            f"If {sheet.header[named[0]]!r} is the column to fill, name it with --column."
-        )
+    chapter = _chosen(view, chapter)
+    grades = [grade for grade in view.grades if grade.chapter == chapter]
+    most = max(grade.max_score or 0 for grade in grades)
+    sheet: GradeSheet
+    if system == "canvas":
+        sheet = CanvasSheet(path, chapter, column, most)
     else:
-        column = len(sheet.header)
-        for row in (sheet.header, *sheet.rows):
-            row.append("")
-        sheet.header[column] = sample.chapter
-        if points:
-            points[column] = f"{sample.max_score:g}"
-        remarks.append(
-            f"Canvas will make a new assignment, {sample.chapter}. To fill one that exists, "
-            "name it with --column."
+        sheet = MoodleSheet(path, chapter, column, [grade.person for grade in grades])
+    claims, remarks = _claims(sheet, grades)
+    if not claims:
+        raise CourseError(_why_nobody(system, path, grades))
+    if sheet.maximum != most:
+        remarks.insert(0, f"Scores are scaled from {most:g} points to {sheet.maximum:g}.")
+    count = 0
+    for position, row in enumerate(sheet.students):
+        if reason := _reason_to_leave(sheet, row, claims.get(position, [])):
+            remarks.append(f"{sheet.who(row)} {reason}")
+        else:
+            remarks += _fill(sheet, row, claims[position][0])
+            count += 1
+    sheet.table.write(output, sheet.separators)
+    return [f"Wrote {count} grades for {chapter} to {output}.", *sheet.remarks, *remarks]
+
+
+def _chosen(view: ClassView, chapter: str | None) -> str:
+    graded = sorted({grade.chapter for grade in view.grades if grade.score is not None})
+    if chapter is None and len(graded) == 1:
+        return graded[0]
+    if chapter in graded:
+        return chapter
+    waiting = [g for g in view.grades if g.status == "held" and chapter in (None, g.chapter)]
+    held = [f" {g.person.name} is held: {' '.join(causes(g))}" for g in waiting[:1]]
+    listed = ", ".join(graded) or "none yet"
+    raise CourseError(f"Choose a graded chapter with --chapter: {listed}.{''.join(held)}")
+
+
+def _claims(sheet: GradeSheet, grades: list[Grade]) -> tuple[dict[int, list[Grade]], list[str]]:
+    """Return the grades that belong in each row, and a remark on each that belongs in none."""
+    claims, remarks = defaultdict(list), []
+    for grade in grades:
+        found = sheet.matches(grade.person)
+        if len(found) == 1:
+            for position in found[0]:
+                claims[position].append(grade)
+        elif grade.score is None:
+            remarks.append(f"{_label(grade.person)} has no score: {' '.join(causes(grade))}")
+        elif grade.person.hidden_by == "canvas":
+            remarks.append(f"{grade.person.name} has a grade, but is from an anonymous download.")
+        else:
+            rows = sum(map(len, found))
+            remarks.append(
+                f"{_label(grade.person)} has a grade, but matches {rows} rows of the sheet."
+            )
+    return claims, remarks
+
+
+def _why_nobody(system: str, path: Path, grades: list[Grade]) -> str:
+    if system == "canvas" and all(grade.person.hidden_by == "canvas" for grade in grades):
+        return (
+            "The download was anonymous, so its files name nobody in the sheet. In Canvas, turn "
+            "off anonymous grading, download the submissions again, and grade those."
         )
-    maximum = number(points[column]) if points else sample.max_score
-    if not maximum:
-        raise CourseError(f"{path} gives no points possible for {sheet.header[column]!r}.")
-    if not points:
-        remarks.append(f"The sheet has no Points Possible row. Scores are out of {maximum:g}.")
-    if maximum != sample.max_score:
-        remarks.append(f"Scores are scaled from {sample.max_score:g} points to {maximum:g}.")
-    students = [row for row in sheet.rows if row is not points and row[identity].strip()]
-    count, left = fill(
-        sheet,
-        students,
-        column,
-        grades,
-        maximum,
-        lms_id=lambda row: plain(row[identity]),
-        aliases=lambda row: [
-            alias for i in aliases for alias in (row[i], row[i].partition("@")[0])
-        ],
+    return (
+        f"No row of {path} matches just one student graded on {grades[0].chapter}, such as "
+        f"{_label(grades[0].person)}. Is it the sheet of another class or assignment?"
     )
-    return sheet, count, remarks + left
 
 
-def _fill_moodle(
-    path: Path, grades: list[Grade], name: str | None, sample: Row
-) -> tuple[Sheet, int, list[str]]:
-    identity = 0
+def _reason_to_leave(sheet: GradeSheet, row: list[str], claims: list[Grade]) -> str:
+    if not claims:
+        return "is in the sheet, but has no grade."
+    if plain(row[sheet.column]) in ("ex", "n/a"):
+        return f"keeps {row[sheet.column].strip()}, although they handed something in."
+    # A file that cannot be read is no rival to a grade. One that is held may be.
+    claims.sort(key=lambda grade: grade.score is None)
+    rivals = [grade for grade in claims if grade.score is not None or grade.status == "held"]
+    if len(rivals) > 1:
+        return f"is left as it was: it matches {' and '.join(_label(g.person) for g in rivals)}."
+    if claims[0].score is None:
+        return f"is left as it was ({claims[0].status}): {' '.join(causes(claims[0]))}"
+    return ""
 
-    def participant(row: list[str]) -> str:
-        match = _PARTICIPANT.fullmatch(plain(row[identity])) if len(row) > 2 else None
-        return match[1] if match else ""
 
-    def find_header(rows: list[list[str]]) -> int | None:
-        """Headers are translated, so failing English, take the row above "Participant 123"."""
-        for i, row in enumerate(rows):
-            if "identifier" in map(plain, row) and len(row) > 2:
-                return i
-        for i in range(len(rows) - 1):
-            if sum(map(bool, rows[i])) > 2 and participant(rows[i + 1]):
-                return i
-        return None
+def _fill(sheet: GradeSheet, row: list[str], grade: Grade) -> list[str]:
+    assert grade.score is not None and grade.max_score
+    value, remarks = grade.score / grade.max_score * sheet.maximum, []
+    if value > sheet.maximum and not sheet.allows_extra_credit:
+        remarks.append(f"{sheet.who(row)} has {value:g}, which is cut to the sheet's maximum.")
+        value = sheet.maximum
+    old, new = row[sheet.column].strip(), sheet.table.format(value)
+    if number(old) != number(new):
+        row[sheet.column] = new
+        remarks += [f"{sheet.who(row)}: {old} is replaced by {new}."] * bool(old)
+    return remarks
 
-    sheet = Sheet.read(path, find_header, "Moodle's grading worksheet, with rows 'Participant 123'")
-    identity = [*sheet.columns("Identifier"), 0][0]
-    students = [row for row in sheet.rows if participant(row)]
 
-    def is_maximum(i: int) -> bool:
-        values = {number(row[i]) for row in students} if i < len(sheet.header) else set()
-        return len(values) == 1 and bool(values.pop())
-
-    # In any language, the grade is the column of numbers or blanks just before the maximum.
-    found = (
-        [sheet.column(name)]
-        if name
-        else sheet.columns("Grade")
-        or [
-            i
-            for i in range(1, len(sheet.header))
-            if is_maximum(i + 1)
-            and all(number(r[i]) is not None or not r[i].strip() for r in students)
-        ]
-    )
-    if len(found) != 1:
-        raise CourseError(f"Name the grade's column with --column. The sheet has {sheet.header}.")
-    limit = [*sheet.columns("Maximum Grade"), found[0] + 1][0]
-    if not is_maximum(limit):
-        raise CourseError(
-            f"{path} gives no maximum grade. Grade the assignment in points, not on a scale."
-        )
-    maximum = number(students[0][limit]) or 0
-    count, left = fill(
-        sheet,
-        students,
-        found[0],
-        grades,
-        maximum,
-        lms_id=participant,
-        aliases=lambda row: [
-            *(row[i] for i in sheet.columns("Full name") or [1]),
-            *(a for c in row if "@" in c for a in (c, c.partition("@")[0])),
-        ],
-    )
-    scaled = [f"Scores are scaled from {sample.max_score:g} points to {maximum:g}."]
-    return sheet, count, scaled * (maximum != sample.max_score) + left
+def _label(person: Person) -> str:
+    return person.name if person.name == person.id else f"{person.name} ({person.id})"

@@ -5,15 +5,14 @@ import functools
 import io
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from bs4 import UnicodeDammit
 
 from autograder.errors import CourseError
-from autograder.files import write_csv
+from autograder.files import csv_text, write_file
 
 MAX_BYTES = 50 * 2**20
 
@@ -50,8 +49,10 @@ class Sheet:
             raise CourseError(f"{path} is a workbook. Save it as CSV.")
         text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         for delimiter in ",;\t|":
+            # A cell's leading spaces are kept, unless they follow every separator of a line.
+            padded = re.search(rf"^\S+?([{delimiter}] [^{delimiter}\n]+){{4}}", text[:1000])
             reader = csv.reader(
-                io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True
+                io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=bool(padded)
             )
             try:
                 rows = [row for row in reader if "".join(row).strip()]
@@ -87,55 +88,7 @@ class Sheet:
     def _decimal_comma(self) -> bool:
         return any(re.fullmatch(r"\d+,\d\d?", cell.strip()) for row in self.rows for cell in row)
 
-    def write(self, path: Path) -> None:
-        """Write the sheet as UTF-8."""
-        write_csv(path, [self.header, *self.rows], self.delimiter)
-
-
-@dataclass
-class Grade:
-    """A student's share of the points, and the names by which a sheet may know them."""
-
-    student: str
-    fraction: float
-    lms_id: str | None
-
-
-def fill(
-    sheet: Sheet,
-    rows: Sequence[list[str]],
-    column: int,
-    grades: Iterable[Grade],
-    maximum: float,
-    lms_id: Callable[[list[str]], str],
-    aliases: Callable[[list[str]], Iterable[str]],
-) -> tuple[int, list[str]]:
-    """Put each grade in the one row that is its student's. Returns how many, and who is left.
-
-    A student from the system's own zip is matched by its number, and anyone else by an alias.
-    """
-    index = defaultdict(set)
-    for position, row in enumerate(rows):
-        index["id", lms_id(row)].add(position)
-        for alias in aliases(row):
-            index["alias", plain(alias).replace(" ", "_")].add(position)
-    claims, left = defaultdict(list), []
-    for grade in grades:
-        found = index["id", grade.lms_id] if grade.lms_id else index["alias", plain(grade.student)]
-        if len(found) == 1:
-            claims[min(found)].append(grade)
-        else:
-            left.append(f"{grade.student} has a grade, but matches {len(found)} rows of the sheet.")
-    filled = {}
-    for position, row in enumerate(rows):
-        who = ", ".join(cell.strip() for cell in row[:2])
-        if len(claims[position]) == 1:
-            filled[position] = sheet.format(claims[position][0].fraction * maximum)
-        elif claims[position]:
-            rivals = " and ".join(grade.student for grade in claims[position])
-            left.append(f"{who} is left as it was: it matches both {rivals}.")
-        else:
-            left.append(f"{who} is in the sheet, but has no grade.")
-    for position, value in filled.items():
-        rows[position][column] = value
-    return len(filled), left
+    def write(self, path: Path, accepted: str) -> None:
+        """Write the sheet as UTF-8, with its own separator if that is accepted, or else commas."""
+        delimiter = self.delimiter if self.delimiter in accepted else ","
+        write_file(path, csv_text([self.header, *self.rows], delimiter))
