@@ -101,7 +101,13 @@ class ChapterSummary:
         self.scores = [grade.score for grade in self.grades if grade.score is not None]
         #: Whether everyone should have handed it in by now.
         self.expected = self.due <= now if self.due else 2 * len(self.grades) >= len(students) > 0
-        self.missing = [s.person for s in students if self.expected and self.name not in s.grades]
+        extended = {student for student, due in chapter.extensions.items() if due > now}
+        #: Those who should have and have not, by id.
+        self.missing = {
+            s.person.id: s.person
+            for s in students
+            if self.expected and self.name not in s.grades and s.person.id not in extended
+        }
         self.exercises = {name: ExerciseSummary(most) for name, most in chapter.points.items()}
         for grade in self.grades:
             for mark in grade.marks:
@@ -142,7 +148,7 @@ class Student:
 
     def worries(self, expected: list[ChapterSummary]) -> list[str]:
         """Return the signs that they are falling behind. Work that awaits a score is no sign."""
-        missing = [chapter.name for chapter in expected if chapter.name not in self.grades]
+        missing = [chapter.name for chapter in expected if self.person.id in chapter.missing]
         worries = [f"Missing {', '.join(missing)}."] if missing else []
         handed_in = [self.grades[c.name] for c in expected if c.name in self.grades]
         scored = [grade for grade in handed_in if grade.score is not None]

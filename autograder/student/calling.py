@@ -2,7 +2,7 @@
 
 import copy
 import functools
-import os
+import io
 import random
 import warnings
 from collections.abc import Callable
@@ -18,6 +18,13 @@ from autograder.student.wire import Code, result_packer
 
 MAX_RESULT_BYTES = 32 * 2**20
 _IMMUTABLE = (int, float, str, bool, bytes, type(None))
+
+
+class _Sink(io.BytesIO):
+    """Discards what is printed. Not every sandbox has a null device."""
+
+    def write(self, data: Any) -> int:
+        return len(data)
 
 
 def call_answer(
@@ -45,7 +52,7 @@ def call_answer(
             )
 
     with (
-        open(os.devnull, "w", encoding="utf-8", errors="replace") as nowhere,  # noqa: PTH123
+        io.TextIOWrapper(_Sink(), encoding="utf-8", errors="replace") as nowhere,
         redirect_stdout(nowhere),
         redirect_stderr(nowhere),
         warnings.catch_warnings(action="ignore"),

@@ -61,9 +61,6 @@ class Runner:
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """Answer the grader's requests until it hangs up."""
-    with Path(os.devnull).open("r+b") as nowhere:
-        for descriptor in (0, 1, 2):
-            os.dup2(nowhere.fileno(), descriptor)
     sys.path = [entry for entry in sys.path if _is_standard(Path(entry))]
     sys.setrecursionlimit(3000)
     supply_ipython()
@@ -78,9 +75,18 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         reply = getattr(runner, method)(*arguments)
 
 
+def silence(nowhere: IO[bytes]) -> None:
+    """Attach the standard streams to the null device."""
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere.fileno(), descriptor)
+
+
 def _is_standard(folder: Path) -> bool:
     return folder == STANDARD_LIBRARY or folder.name in ("lib-dynload", "DLLs")
 
 
 if __name__ == "__main__":
-    serve(os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb"))
+    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    with Path(os.devnull).open("r+b") as null:
+        silence(null)
+    serve(*pipes)

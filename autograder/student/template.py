@@ -15,7 +15,7 @@ import scipy.special
 import scipy.stats  # noqa: F401  (loaded once here, not in every fork)
 
 from autograder.student.confinement import Confinement
-from autograder.student.runner import serve
+from autograder.student.runner import serve, silence
 
 
 def main() -> None:
@@ -50,8 +50,7 @@ def _run(confinement: Confinement, requests: int, replies: int) -> None:
     try:
         with Path(os.devnull).open("r+b") as nowhere:
             confinement.impose()
-            for descriptor in (0, 1, 2):
-                os.dup2(nowhere.fileno(), descriptor)
+            silence(nowhere)
         serve(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     except BaseException:
         traceback.print_exc()

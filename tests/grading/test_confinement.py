@@ -269,6 +269,8 @@ def test_the_jail_needs_no_devices_and_no_hard_links():
     with templates_start(without(LANDLOCK, "mknodat", "link", "linkat")):
         assert not attempt("assert os.getuid() > 0; open(os.devnull, 'w').write('left behind')")
         assert not attempt("import scipy.fft; assert not open(os.devnull).read()", seconds=60)
+        assert not attempt("print('!' * 2**25)")
+        assert Notebook().leaf_does("print('!' * 2**22)").score() == FULL
         launchers._this_thread.template._close()
 
 

@@ -165,6 +165,12 @@ def test_who_is_behind():
     assert "steady" not in behind
 
 
+def test_an_extension_is_not_yet_missing_work():
+    term = view(grade("student-a", 4, 6), grade("student-b", 4, 6), due={"02": NOON})
+    term.chapters[1] = term.chapters[1]._replace(extensions={"student-a": NOON.replace(day=2)})
+    assert section(term, "behind") == {"student-b": "Missing 02."}
+
+
 def test_a_course_with_no_grades_has_a_report():
     assert "0 students" in words(report_page(view(due={CHAPTER: NOON}), NOON))
 
