@@ -6,3 +6,5 @@ from .refinement.latent import LatentPCFG as LatentPCFG
 from .scoring import bracket_f1 as bracket_f1
 from .scoring import bracket_scores as bracket_scores
 from .substitution.estimator import TreeSubstitutionGrammar as TreeSubstitutionGrammar
+from .writing import write_treebank as write_treebank
+from .writing import write_trees as write_trees

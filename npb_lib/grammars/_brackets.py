@@ -52,11 +52,9 @@ def protect(text: str) -> str:
     return escaped if balanced else _BEFORE_BRACKET.sub(_reference, text)
 
 
-def parse_brackets(protected: str) -> "Tree":
-    """Return the one tree in some text that has been through :func:`protect`."""
-    from nltk import Tree  # takes a second to import
-
-    return Tree.fromstring(protected, read_node=unescape, read_leaf=unescape)
+def parse_brackets(protected: str, kind: type["Tree"]) -> "Tree":
+    """Return the one tree in some text that has been through :func:`protect`, as an nltk class."""
+    return kind.fromstring(protected, read_node=unescape, read_leaf=unescape)
 
 
 def _reference(found: re.Match) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from nltk import Tree
 
 from npb_lib._core.validation import check_choice
+from npb_lib.grammars.writing import ParseTree
 
 #: ``@NP`` is a node that was added, and is a part of an NP.
 ADDED = "@"
@@ -56,7 +57,7 @@ def unbinarise(tree: Tree) -> Tree:
         parts = [p for c in node for p in ([c] if isinstance(c, str) else pieces[id(c)])]
         for label in reversed(node.label().split(CHAIN)):
             if not label.startswith(ADDED):
-                parts = [Tree(label.partition(PARENT)[0], parts)]
+                parts = [ParseTree(label.partition(PARENT)[0], parts)]
         pieces[id(node)] = parts
     (whole,) = pieces[id(tree)]
     return whole

@@ -1,15 +1,19 @@
 """What all parsers share, and the PCFG that is read straight off a treebank (chapter 13)."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
 
 import numpy as np
 from nltk import Tree
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.validation import Seed, as_rng, check_token_lists, in_fixed_order
+from npb_lib.fitting import spawn_rngs
+from npb_lib.grammars._arguments import check_sentence, check_trees
 from npb_lib.grammars.chart.cky import fill_chart
-from npb_lib.grammars.scoring import bracket_f1
-from npb_lib.grammars.treebank import Treebank, check_sentence, check_trees
+from npb_lib.grammars.scoring import bracket_f1, words_of
+from npb_lib.grammars.treebank import Treebank
 
 
 class Parser(BaseEstimator):
@@ -24,12 +28,23 @@ class Parser(BaseEstimator):
 
     def predict(self, sentences: Iterable[Sequence[str]]) -> list[Tree]:
         """Parse each of some lists of tokens."""
-        return [self.parse(tokens) for tokens in sentences]
+        return self._parse_all("sentences", check_token_lists("sentences", sentences))
 
     def score(self, trees: Iterable[Tree], y: None = None) -> float:
         """Parse the words of some trees, and return the bracket F1 against those trees."""
-        trees = check_trees("trees", trees)
-        return bracket_f1(trees, self.predict(tree.leaves() for tree in trees))
+        trees = check_trees("trees", in_fixed_order(trees))
+        return bracket_f1(trees, self._parse_all("trees", [words_of(tree) for tree in trees]))
+
+    def _parse_all(self, name: str, sentences: list[list]) -> list[Tree]:
+        """Check every sentence before spending time on any."""
+        checked = [check_sentence(tokens, f"{name}[{n}]") for n, tokens in enumerate(sentences)]
+        return [self.parse(tokens) for tokens in checked]
+
+
+def generators(random_state: Seed, count: int) -> list[np.random.Generator]:
+    """Return a generator for each chain or grammar. The first is the same whatever their number."""
+    first = as_rng(random_state)
+    return [first, *spawn_rngs(deepcopy(first), count - 1)]
 
 
 class TreebankPCFG(Parser):

@@ -10,6 +10,7 @@ from nltk import Tree
 from npb_lib._core.text import read_text
 from npb_lib.grammars._brackets import parse_brackets, protect
 from npb_lib.grammars.binarisation import bottom_up
+from npb_lib.grammars.writing import ParseTree
 
 #: The label given to a root that has none.
 ROOT = "ROOT"
@@ -59,7 +60,7 @@ def read_trees(text: str, source: str = "the text", *, clean: bool = True) -> li
     try:
         while (start := _skip_to_tree(text, start)) < len(text):
             end = _end_of_tree(text, start)
-            trees.append(parse_brackets(text[start:end]))
+            trees.append(parse_brackets(text[start:end], ParseTree))
             start = end
     except ValueError as error:
         line = text.count("\n", 0, start) + 1

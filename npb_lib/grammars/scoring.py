@@ -1,23 +1,24 @@
-"""Labelled bracket scores, by the rules of EVALB with Collins's parameters (chapter 13)."""
+"""Labelled bracket scores, as EVALB counts them with Collins's parameters (chapter 13)."""
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import NamedTuple
 
 from nltk import Tree
 
+from npb_lib.grammars._arguments import check_trees
 from npb_lib.grammars.binarisation import bottom_up
 from npb_lib.grammars.reading import ROOT, TRACE, category
-from npb_lib.grammars.treebank import check_trees
 
-#: Words with these tags are left out before brackets are compared.
-IGNORED_TAGS = {",", ":", "``", "''", ".", TRACE}
+#: Words with these tags in the gold tree are left out before brackets are compared.
+IGNORED_TAGS = {",", ":", "``", "''", "."}
 #: Brackets with these labels are not counted.
 IGNORED_LABELS = {ROOT, "TOP", ""}
 
 
 class BracketScores(NamedTuple):
-    """Percentages, and the number of sentences that were left out of them."""
+    """Percentages, and the number of sentences with nothing in them but punctuation."""
 
     precision: float
     recall: float
@@ -29,18 +30,20 @@ class BracketScores(NamedTuple):
 def bracket_scores(gold: Iterable[Tree], predicted: Iterable[Tree]) -> BracketScores:
     """Compare the labelled spans of the trees, pooled over all sentences.
 
-    Tags, the ``ROOT`` and punctuation are ignored, and PRT counts as ADVP. Like EVALB, this skips
-    a sentence whose two trees disagree about which words are punctuation.
+    Tags, the ``ROOT`` and punctuation are ignored, and PRT counts as ADVP. The gold tree says which
+    words are punctuation. So a sentence is scored even if the parser disagrees, where EVALB would
+    leave it out.
     """
     gold, predicted = check_trees("gold", gold), check_trees("predicted", predicted)
     if len(gold) != len(predicted):
         raise ValueError(f"There are {len(gold)} gold trees but {len(predicted)} predicted ones.")
     matched = wanted = given = exact = scored = 0
-    for index, pair in enumerate(zip(gold, predicted, strict=True)):
-        (words, kept, truth), (other_words, other_kept, guess) = map(_brackets, pair)
-        if words != other_words:
+    for index, (right, parsed) in enumerate(zip(gold, predicted, strict=True)):
+        if words_of(right) != words_of(parsed):
             raise ValueError(f"gold[{index}] and predicted[{index}] are over different words.")
-        if kept and kept == other_kept:
+        counted = [tag not in IGNORED_TAGS for _, tag in right.pos() if tag != TRACE]
+        if any(counted):
+            truth, guess = _brackets(right, counted), _brackets(parsed, counted)
             matched += (truth & guess).total()
             wanted, given = wanted + truth.total(), given + guess.total()
             exact, scored = exact + (truth == guess), scored + 1
@@ -62,24 +65,28 @@ def bracket_f1(gold: Iterable[Tree], predicted: Iterable[Tree]) -> float:
     return bracket_scores(gold, predicted).f1
 
 
-def _brackets(tree: Tree) -> tuple[list[str], list[str], Counter[tuple[str, int, int]]]:
-    """Return the words, those of them that count, and the labelled spans over the latter."""
-    tagged = tree.pos()
-    brackets: Counter[tuple[str, int, int]] = Counter()
+def words_of(tree: Tree) -> list[str]:
+    """Return the words of a tree, without its traces."""
+    return [word for word, tag in tree.pos() if tag != TRACE]
+
+
+def _brackets(tree: Tree, counted: list[bool]) -> Counter[tuple[str, int, int]]:
+    """Return the labelled spans of a tree, measured in the words that are ``counted``."""
     width: dict[int, int] = {}
     for node in bottom_up(tree):
-        own = node.label() not in IGNORED_TAGS
+        own = node.label() != TRACE
         width[id(node)] = sum(own if isinstance(c, str) else width[id(c)] for c in node)
+    position = [0, *accumulate(counted)]
+    brackets: Counter[tuple[str, int, int]] = Counter()
     waiting = [(tree, 0)]
     while waiting:
         node, start = waiting.pop()
-        label = category(node.label())
+        label, span = category(node.label()), (position[start], position[start + width[id(node)]])
         is_tag = len(node) == 1 and isinstance(node[0], str)
-        if width[id(node)] and not is_tag and label not in IGNORED_LABELS:
-            brackets["ADVP" if label == "PRT" else label, start, start + width[id(node)]] += 1
+        if span[0] < span[1] and not is_tag and label not in IGNORED_LABELS:
+            brackets["ADVP" if label == "PRT" else label, *span] += 1
         for child in node:
             if not isinstance(child, str):
                 waiting.append((child, start))
-            start += 1 if isinstance(child, str) else width[id(child)]
-    words = [word for word, tag in tagged if tag != TRACE]
-    return words, [word for word, tag in tagged if tag not in IGNORED_TAGS], brackets
+            start += node.label() != TRACE if isinstance(child, str) else width[id(child)]
+    return brackets

@@ -29,13 +29,14 @@ steps. The treebank's own PCFG prunes the chart to a forest, and the refined gra
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from graphlib import TopologicalSorter
 
 import numpy as np
 from nltk import Tree
 
-from npb_lib._core.validation import check_count, check_number
+from npb_lib._core.validation import check_choice, check_count, check_number, in_fixed_order
+from npb_lib.grammars._arguments import check_sentence, check_trees
 from npb_lib.grammars._nodes import START, Nodes, Production
 from npb_lib.grammars.binarisation import binarise, unbinarise
 from npb_lib.grammars.chart.cky import fill_chart
@@ -45,8 +46,6 @@ from npb_lib.grammars.chart.structures import NONE, Forest, Rules, make_forest
 from npb_lib.grammars.lexicon import Lexicon
 from npb_lib.grammars.word_classes import word_class
 
-#: The longest sentence that is parsed. Time grows with the cube of the length.
-MAX_LENGTH = 250
 #: Edges with a lower posterior probability under the treebank's PCFG are pruned by default.
 THRESHOLD = 1e-5
 
@@ -83,7 +82,8 @@ class Treebank:
     ) -> None:
         min_count = check_count("min_count", min_count, 1)
         order = check_count("horizontal", horizontal), check_count("vertical", vertical, 1)
-        nodes = Nodes(binarise(tree, *order, branching) for tree in check_trees("trees", trees))
+        branching = check_choice("branching", branching, ("left", "right"))
+        nodes = Nodes(_binarised(check_trees("trees", in_fixed_order(trees)), *order, branching))
         frequency = Counter(nodes.words)
         terminals = [
             word_class(word, start == 0) if word and frequency[word] < min_count else word
@@ -97,6 +97,11 @@ class Treebank:
 
     def __len__(self) -> int:
         return len(self.nodes.roots)
+
+    def contents(self) -> tuple:
+        """Return plain data that is equal for two treebanks of the same trees and settings."""
+        names = self.labels, self.terminals, self.lexicon.words
+        return self.nodes.edges["rule"].copy(), self.nodes.roots, *names
 
     def observed(self, first: int, stop: int) -> Forest:
         """Return the training trees ``first:stop`` as a forest of their own."""
@@ -171,27 +176,9 @@ class Treebank:
         return {key: n for n, key in enumerate(keys)}
 
 
-def check_trees(name: str, trees: Iterable[Tree]) -> list[Tree]:
-    """Return ``trees`` as a list, if it holds one or more trees and nothing else."""
-    if isinstance(trees, Tree | str) or not isinstance(trees, Iterable):
-        raise TypeError(f"{name} must be a list of nltk.Tree, not a {type(trees).__name__}.")
-    trees = list(trees)
-    if not trees:
-        raise ValueError(f"{name} is empty: at least one tree is needed.")
+def _binarised(trees: list[Tree], horizontal: int, vertical: int, branching: str) -> Iterator[Tree]:
     for index, tree in enumerate(trees):
-        if not isinstance(tree, Tree):
-            kind = type(tree).__name__
-            raise TypeError(f"{name}[{index}] is a {kind}, not an nltk.Tree. See read_trees.")
-    return trees
-
-
-def check_sentence(tokens: Iterable[str]) -> list[str]:
-    """Return ``tokens`` as a list, if it holds from 1 to ``MAX_LENGTH`` strings."""
-    if isinstance(tokens, str) or not isinstance(tokens, Iterable):
-        raise TypeError("tokens must be a list of words, for example 'the dog barks'.split().")
-    tokens = list(tokens)
-    if not all(isinstance(token, str) for token in tokens):
-        raise TypeError("Each token must be a string. For a tree, pass tree.leaves().")
-    if not 1 <= len(tokens) <= MAX_LENGTH:
-        raise ValueError(f"A sentence must have 1 to {MAX_LENGTH} tokens, not {len(tokens)}.")
-    return tokens
+        try:
+            yield binarise(tree, horizontal, vertical, branching)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"trees[{index}]: {error}") from None

@@ -2,15 +2,13 @@
 
 #: English endings that hint at a part of speech. The first that fits is taken.
 SUFFIXES = ("ss", "us", "s", "ed", "ing", "ion", "er", "est", "ly", "ity", "y", "al", "ive", "ble")
-#: How treebanks spell brackets.
-BRACKETS = {"(": "-LRB-", ")": "-RRB-", "{": "-LCB-", "}": "-RCB-", "[": "-LSB-", "]": "-RSB-"}
 
 
 def word_class(word: str, first: bool = False) -> str:
     """Return the class of a word. ``first`` says whether it begins its sentence.
 
     >>> word_class("blorking"), word_class("Zorp"), word_class("3.14")
-    ('<unk lower ing>', '<unk capital>', '<unk digit>')
+    ('<unk-lower-ing>', '<unk-capital>', '<unk-digit>')
     """
     features = ["unk"]
     if word[:1].isupper():
@@ -23,4 +21,4 @@ def word_class(word: str, first: bool = False) -> str:
         features.append("dash")
     endings = SUFFIXES if word[:1].islower() or first else SUFFIXES[:3]
     features += [end for end in endings if len(word) > len(end) + 1 and word.endswith(end)][:1]
-    return f"<{' '.join(features)}>"
+    return f"<{'-'.join(features)}>"

@@ -1,4 +1,4 @@
-"""Reading, binarising and scoring trees, and the chart parser against brute force."""
+"""Binarising trees, and the chart parser against brute force."""
 
 import itertools
 import pickle
@@ -12,12 +12,13 @@ from nltk import Tree
 from sklearn.base import clone
 
 from npb_lib.datasets import load_ptb_sample
-from npb_lib.grammars import TreebankPCFG, bracket_scores, read_treebank, read_trees
+from npb_lib.grammars import TreebankPCFG, read_trees
+from npb_lib.grammars._arguments import MAX_LENGTH
 from npb_lib.grammars.binarisation import binarise, unbinarise
-from npb_lib.grammars.chart import decoding, inside_outside, pruning
+from npb_lib.grammars.chart import decoding, pruning
 from npb_lib.grammars.chart.inside_outside import inside, outside
 from npb_lib.grammars.chart.structures import NONE, dense_grammar, sparse_grammar
-from npb_lib.grammars.treebank import MAX_LENGTH, Treebank
+from npb_lib.grammars.treebank import Treebank
 from npb_lib.testing import assert_matches_exact
 
 TREES = read_trees("""
@@ -165,20 +166,6 @@ def test_every_sentence_gets_a_tree_in_the_treebanks_labels(trees, tokens):
     assert {node.label() for node in tree.subtrees()} <= {"S", "NP", "P+D"}
 
 
-def test_reading_real_shapes(tmp_path):
-    text = "( (NP-SBJ-1 (-NONE- *) )\n  (VP=2 go (PRT up))\n (-LRB- -LRB-) )\n\n(S (X a))((Y b))"
-    (tmp_path / "a.mrg").write_text(text, "utf-8-sig")
-    wanted = ["(ROOT (VP go (PRT up)) (-LRB- -LRB-))", "(S (X a))", "(ROOT (Y b))"]
-    assert [str(tree) for tree in read_treebank(tmp_path)] == wanted
-
-
-@pytest.mark.parametrize("bad", ["( (S (X a)\n( (S (X b)) )", "(S (X a)))", "(S (X a)", "stray"])
-def test_unbalanced_brackets_give_the_file_and_line(bad, tmp_path):
-    (tmp_path / "bad.mrg").write_text(f"(S\n (X a))\n{bad}\n")
-    with pytest.raises(ValueError, match=r"bad\.mrg, line 3"):
-        read_treebank(tmp_path / "bad.mrg")
-
-
 @pytest.mark.parametrize(
     "trees", [[], TREES[0], ["(S a)"], [Tree("S", [])], [Tree("S", [1])], [Tree("@S", ["a"])]]
 )
@@ -187,18 +174,60 @@ def test_bad_trees_are_refused(trees):
         TreebankPCFG().fit(trees)
 
 
-@pytest.mark.parametrize("tokens", [[], "a b", [("a", "A")], None])
+@pytest.mark.parametrize("tokens", [[], "a b", [("a", "A")], None, {"a", "b"}])
 def test_bad_sentences_are_refused(tokens):
     with pytest.raises((TypeError, ValueError), match="token"):
         TreebankPCFG().fit(TREES).parse(tokens)
 
 
-def test_scores_follow_evalbs_rules():
-    gold = read_trees("( (S (NP (NP (N a))) (VP (V b) (PRT (R c))) (. .)) ) (S (N a) (POS '))")
-    guess = read_trees("( (S (NP (N a)) (VP (V b) (ADVP (X c) (. .)))) ) (S (N a) ('' '))")
-    assert bracket_scores(gold, guess) == pytest.approx((100, 80, 800 / 9, 0, 1))
-    with pytest.raises(ValueError, match="different words"):
-        bracket_scores(gold, guess[::-1])
+def test_an_error_gives_the_index_of_the_sentence_or_tree():
+    model = TreebankPCFG().fit(TREES)
+    for bad in ([], "a b", [1], ["a"] * 251):
+        with pytest.raises((TypeError, ValueError), match=r"sentences\[2\]"):
+            model.predict([WORDS, WORDS, bad])
+    with pytest.raises(ValueError, match=r"trees\[4\]"):
+        model.score([*TREES, Tree("S", ["a"] * 251)])
+    for bad in (Tree("S", []), Tree("S", [1]), Tree("S", [""]), Tree("@S", ["a"])):
+        with pytest.raises((TypeError, ValueError), match=r"trees\[4\]"):
+            model.fit([*TREES, bad])
+
+
+QUOTED = read_trees("""
+    (S (`` ``) (S (N we) (V win)) (, ,) ('' '') (N he) (V said) (. .))
+    (S (N he) (V said) (, ,) (`` ``) (S (N we) (V win)) ('' '') (. !))
+    (S (N (N he) (POS 's) (N dog)) (: --) (V won) (PP (P @) (N ($ $) (C 5))) (: ...) (. .))
+    (S (N we) (-LRB- -LRB-) (N he) (-RRB- -RRB-) (V win) (. .))
+""")
+
+
+@pytest.mark.parametrize(
+    ("tree", "text"),
+    [
+        (0, '" we win , " he said .'),
+        (0, "“ we win ， ” he said 。"),
+        (0, "„ we win , ” he said ‽"),
+        (0, "「 we win 、 」 he said ."),
+        (1, 'he said , " we win " !!!'),
+        (1, "he said , ‘ we win ’ ?!"),
+        (1, "he said , « we win » ！"),
+        (1, 'he said , `` we win " !'),
+        (2, "he ’s dog — won @ € 5 … ."),
+        (3, "we ( he ) win ."),
+        (3, "we 【 he ] win ."),
+    ],
+)
+def test_punctuation_that_the_treebank_spells_otherwise_gets_the_same_tags(tree, text):
+    parse = TreebankPCFG().fit(QUOTED * 2).parse(text.split())
+    assert parse.pos() == list(
+        zip(text.split(), (tag for _, tag in QUOTED[tree].pos()), strict=True)
+    )
+
+
+def test_a_new_mark_is_read_only_as_punctuation():
+    bank = TreebankPCFG().fit(QUOTED).treebank_
+    tags = {bank.labels[a] for a in bank.rules.parent[bank.lexicon.readings(["§"]).rule]}
+    assert {",", ".", ":"} <= tags
+    assert not tags & {"N", "V", "POS", "C"}
 
 
 def test_the_penn_treebank_sample(corpus):
@@ -207,3 +236,6 @@ def test_the_penn_treebank_sample(corpus):
     assert (len(train), len(validation), len(test)) == (3396, 273, 245)
     model = pickle.loads(pickle.dumps(clone(TreebankPCFG()).fit(train)))
     assert model.score(validation[:100]) > 70
+    for marks in ('""', "“”"):
+        tags = model.parse([marks[0], "We", "will", "win", ",", marks[1], "he", "said", "."]).pos()
+        assert (tags[0][1], tags[5][1]) == ("``", "''")

@@ -25,7 +25,7 @@ from npb_lib.grammars.substitution.fragments import (
     rule_probabilities,
     tree_probability,
 )
-from npb_lib.grammars.substitution.inventory import Inventory
+from npb_lib.grammars.substitution.inventory import Inventory, take_sample
 from npb_lib.grammars.substitution.seating import seat_fragments, unseat_fragments
 from npb_lib.grammars.substitution.synthetic import draw_trees, idiom_grammar
 from npb_lib.grammars.substitution.voting import expected_rules
@@ -61,7 +61,7 @@ def test_the_refined_pcfg_gives_each_tree_its_probability_under_the_fragments(rn
     average, uses = Counter(), Counter()
     for _ in range(2):
         chain.sweep()
-        inventory.add(chain.state)
+        inventory.add(take_sample(chain.state))
         used = [f for j, t in enumerate(SMALL * 3) for f in elementary_trees(t, chain.cuts(j))]
         uses.update(used)
         for f in possible:
@@ -111,7 +111,7 @@ def test_the_tree_with_most_derivations_can_beat_the_best_derivation(rng):
     )
     cuts = [set()] * 3 + list(derivations(spread)) * 2
     recut(chain, cuts)
-    inventory.add(chain.state)
+    inventory.add(take_sample(chain.state))
     model.treebank_, model.grammar_ = bank, inventory.grammar()
     parses = {name: model.set_params(decoder=name).parse(["a", "a"]) for name in DECODERS}
     assert parses["viterbi"] == parses["mpd"] == as_tree(whole)

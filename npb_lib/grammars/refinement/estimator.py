@@ -1,26 +1,42 @@
 """How a grammar with hidden subsymbols is fitted, and how it parses (chapter 13)."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 import numpy as np
 from nltk import Tree
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import Seed, as_rng, check_count
-from npb_lib.fitting import run_sweeps
+from npb_lib._core.validation import Seed, check_count
+from npb_lib.fitting import run_sweeps, side_by_side, start_or_continue
+from npb_lib.grammars._arguments import check_sentence
 from npb_lib.grammars.chart.decoding import best_edges
 from npb_lib.grammars.chart.inside_outside import inside, rule_posteriors
 from npb_lib.grammars.chart.structures import Forest, Grammar, Rules, dense_grammar, make_forest
-from npb_lib.grammars.pcfg import Parser
+from npb_lib.grammars.pcfg import Parser, generators
 from npb_lib.grammars.refinement._blocks import blocks, group_totals, rule_totals
 from npb_lib.grammars.refinement.training import Update, batches, expected_counts, split
-from npb_lib.grammars.treebank import Treebank, check_sentence
+from npb_lib.grammars.treebank import Treebank
 
 #: The most weights that one grammar may have. Training holds about six copies, of 8 bytes each.
 MAX_WEIGHTS = 10**8
 #: A grammar this small prunes the forest again, at this threshold, before larger ones weigh it.
 PRUNER_SIZE, PRUNER_THRESHOLD = 4, 1e-4
+
+
+@dataclass
+class _Learner:
+    """One grammar in training."""
+
+    rng: np.random.Generator
+    grammar: Grammar
+    #: The update at the present size, and its objective so far. None before the first split.
+    update: Update | None = None
+    trace: np.ndarray = field(default_factory=lambda: np.empty(0))
+    #: The grammar as it was when it was small enough to prune with.
+    pruner: Grammar | None = None
 
 
 class RefinedPCFG(Parser):
@@ -31,6 +47,8 @@ class RefinedPCFG(Parser):
     n_grammars: int
     gradual: bool
     min_count: int
+    warm_start: bool
+    n_jobs: int | None
     random_state: Seed
     progress: bool
 
@@ -43,40 +61,46 @@ class RefinedPCFG(Parser):
         while self.gradual and stages[0] > 2:
             stages.insert(0, (stages[0] + 1) // 2)
         n_grammars = check_count("n_grammars", self.n_grammars, 1)
-        n_sweeps = check_count("n_sweeps", self.n_sweeps, 1)
+        check_count("n_sweeps", self.n_sweeps, 1)
         bank = Treebank(trees, min_count=self.min_count, branching="left")
-        rng = as_rng(self.random_state)
-        rules, k = bank.rules, stages[-1]
-        if (float(k) ** (rules.n_children + 1)).sum() > MAX_WEIGHTS:
-            raise ValueError(f"n_subsymbols={k} makes too large a grammar to hold. Use fewer.")
-        grammars: list[Grammar] = []
-        pruner = None
-        while len(grammars) < n_grammars:
-            grammar, trace = dense_grammar(rules, 1, rules.weight), np.empty(0)
-            for k in stages:
-                grammar = split(rules, grammar, k, rng)
-                trace = self._train(bank, grammar, n_sweeps)
-                if len(trace) < n_sweeps:  # Ctrl-C
-                    n_grammars = 0
-                    break
-                if k <= PRUNER_SIZE < stages[-1] and not grammars:
-                    pruner = grammar
-            if not grammars:
-                self.objective_ = trace
-            grammars.append(grammar)
-        self.treebank_, self.grammars_, self._pruner = bank, grammars, pruner
-        k, (counts, _) = grammars[0].sizes[0], expected_counts(batches(bank), grammars[0])
-        usage = group_totals(rules.parent, rule_totals(rules, k, counts))
+        rules, forests = bank.rules, batches(bank)
+        if (float(stages[-1]) ** (rules.n_children + 1)).sum() > MAX_WEIGHTS:
+            raise ValueError(f"n_subsymbols={stages[-1]} makes too large a grammar. Use fewer.")
+        self._updater(rules, 1)  # checks its settings before anything is changed
+
+        def start() -> list[_Learner]:
+            plain = dense_grammar(rules, 1, rules.weight)
+            return [_Learner(rng, plain) for rng in generators(self.random_state, n_grammars)]
+
+        learners = start_or_continue(self, start, bank.contents()).state
+        learners = side_by_side(partial(self._train, rules, forests, stages), learners, self.n_jobs)
+        first = learners[0]
+        self.treebank_, self.objective_, self._pruner = bank, first.trace, first.pruner
+        self.grammars_ = [learner.grammar for learner in learners]
+        counts, _ = expected_counts(forests, first.grammar)
+        usage = group_totals(rules.parent, rule_totals(rules, first.grammar.sizes[0], counts))
         self.subsymbol_counts_ = dict(zip(bank.labels, usage, strict=True))
         return self
 
-    def _train(self, bank: Treebank, grammar: Grammar, n_sweeps: int) -> np.ndarray:
-        update, forests = self._updater(bank.rules, grammar.sizes[0]), batches(bank)
+    def _train(
+        self, rules: Rules, forests: list[Forest], stages: list[int], learner: _Learner
+    ) -> _Learner:
+        """Make ``n_sweeps`` updates at the learner's present size, and at each larger stage."""
 
-        def sweep(_: int) -> float:
-            return update(grammar, *expected_counts(forests, grammar))
+        def sweep(update: Update, _: int) -> float:
+            return update(learner.grammar, *expected_counts(forests, learner.grammar))
 
-        return run_sweeps(sweep, n_sweeps, progress=self.progress)
+        for k in [k for k in stages if k >= learner.grammar.sizes[0]]:
+            if learner.update is None or k > learner.grammar.sizes[0]:
+                learner.grammar = split(rules, learner.grammar, k, learner.rng)
+                learner.update, learner.trace = self._updater(rules, k), np.empty(0)
+            earlier, step = learner.trace, partial(sweep, learner.update)
+            learner.trace = run_sweeps(step, self.n_sweeps, earlier=earlier, progress=self.progress)
+            if len(learner.trace) < len(earlier) + self.n_sweeps:  # Ctrl-C
+                break
+            if k <= PRUNER_SIZE < stages[-1]:
+                learner.pruner = learner.grammar
+        return learner
 
     def parse(self, tokens: Sequence[str]) -> Tree:
         """Return the tree whose rules have the greatest product of posterior probabilities."""

@@ -20,13 +20,30 @@ class HDPPCFG(RefinedPCFG):
         The concentration of each label's top-level weights, at least 1.
     eta
         The pseudocount of each word that a label emits.
-    gradual, n_grammars, min_count
-        As in :class:`~npb_lib.grammars.refinement.latent.LatentPCFG`.
+    gradual
+        Whether to reach ``n_subsymbols`` by doubling, with ``n_sweeps`` at each size.
+    n_grammars
+        How many grammars to train from different starts. They parse together.
+    n_sweeps
+        How many updates to make at each size.
+    min_count
+        A word seen less often is replaced by its class.
+    warm_start
+        Whether another ``fit`` to the same trees goes on for ``n_sweeps`` more, at the full size.
+    n_jobs
+        How many grammars to train at a time, or -1 for one to a core. The result is the same.
+    random_state
+        A seed or a generator.
+    progress
+        Whether to show progress bars.
 
     Attributes
     ----------
-    grammars_, subsymbol_counts_
-        As in ``LatentPCFG``. The weights of a subsymbol's rules sum to less than 1.
+    grammars_
+        Each grammar, in which the weights of a subsymbol's rules sum to less than 1. What follows
+        describes the first.
+    subsymbol_counts_
+        For each label, the expected number of training nodes that have each subsymbol.
     objective_
         The variational bound after each sweep at the full size. It never falls.
 
@@ -55,6 +72,8 @@ class HDPPCFG(RefinedPCFG):
         n_grammars: int = 4,
         n_sweeps: int = 30,
         min_count: int = 5,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
         random_state: Seed = None,
         progress: bool = False,
     ) -> None:
@@ -66,6 +85,8 @@ class HDPPCFG(RefinedPCFG):
         self.n_grammars = n_grammars
         self.n_sweeps = n_sweeps
         self.min_count = min_count
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
 

@@ -1,5 +1,7 @@
 """Subsymbols learned by EM, with or without smoothing (chapter 13)."""
 
+from functools import partial
+
 import numpy as np
 
 from npb_lib._core.validation import Seed, check_number
@@ -29,8 +31,18 @@ class LatentPCFG(RefinedPCFG):
         Whether to reach ``n_subsymbols`` by doubling, with ``n_sweeps`` at each size.
     n_grammars
         How many grammars to train from different starts. They parse together.
+    n_sweeps
+        How many updates to make at each size.
     min_count
         A word seen less often is replaced by its class.
+    warm_start
+        Whether another ``fit`` to the same trees goes on for ``n_sweeps`` more, at the full size.
+    n_jobs
+        How many grammars to train at a time, or -1 for one to a core. The result is the same.
+    random_state
+        A seed or a generator.
+    progress
+        Whether to show progress bars.
 
     Attributes
     ----------
@@ -61,6 +73,8 @@ class LatentPCFG(RefinedPCFG):
         n_grammars: int = 4,
         n_sweeps: int = 30,
         min_count: int = 5,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
         random_state: Seed = None,
         progress: bool = False,
     ) -> None:
@@ -71,25 +85,35 @@ class LatentPCFG(RefinedPCFG):
         self.n_grammars = n_grammars
         self.n_sweeps = n_sweeps
         self.min_count = min_count
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
         self.random_state = random_state
         self.progress = progress
 
     def _updater(self, rules: Rules, k: int) -> Update:
         pseudocount = check_number("pseudocount", self.pseudocount, 0, 1e12)
         shrinkage = check_number("shrinkage", self.shrinkage, 0, 1 / TAG_SHRINKAGE)
+        return partial(m_step, rules, pseudocount, shrinkage)
+
+
+def m_step(
+    rules: Rules,
+    pseudocount: float,
+    shrinkage: float,
+    grammar: Grammar,
+    counts: np.ndarray,
+    log_likelihood: float,
+) -> float:
+    """Set the weights to smoothed relative frequencies, and return the old weights' objective."""
+    weights, k = grammar.weights, grammar.sizes[0]
+    log_prior = pseudocount * np.log(weights).sum() if pseudocount else 0.0
+    np.add(counts, pseudocount + FLOOR, out=weights)
+    normalise(rules, k, weights)
+    if shrinkage:
         is_tag = np.diff(rules.first_by_parent) == 0
         shares = shrinkage * np.where(is_tag, TAG_SHRINKAGE, 1)[rules.parent, None, None, None]
-
-        def update(grammar: Grammar, counts: np.ndarray, log_likelihood: float) -> float:
-            weights = grammar.weights
-            log_prior = pseudocount * np.log(weights).sum() if pseudocount else 0.0
-            np.add(counts, pseudocount + FLOOR, out=weights)
-            normalise(rules, k, weights)
-            if shrinkage:
-                for part, block in blocks(rules, k, weights):
-                    mean = block.mean(axis=1, keepdims=True)
-                    block *= 1 - shares[part]
-                    block += shares[part] * mean
-            return log_likelihood + log_prior
-
-        return update
+        for part, block in blocks(rules, k, weights):
+            mean = block.mean(axis=1, keepdims=True)
+            block *= 1 - shares[part]
+            block += shares[part] * mean
+    return log_likelihood + log_prior

@@ -95,19 +95,22 @@ class MeanField:
         """
         rules, k, weights = self.rules, self.k, grammar.weights
         totals = by_rule[: len(rules.by_parent)] + self.concentration
-        logs = log_rules[: len(totals)] - digamma(totals)
+        # Both factors are taken relative to an empty restaurant, so that neither can overflow.
+        log_empty = digamma(self.concentration)
+        logs = log_rules[: len(totals)] + (log_empty - digamma(totals))
         binary, unary, emitting = blocks(rules, k, weights)
         emitting.values[..., 0, 0] = np.exp(log_rules[emitting.rules])
         for part, block in (binary, unary):  # first as if every count were 0, as most are
             prior = self.concentration * self.beta[rules.left[part], :, None]
             if block is binary.values:
                 prior = prior * self.beta[rules.right[part], None, :]
-            pairs = np.exp(digamma(prior + 1e-300))
+            pairs = np.exp(digamma(prior + 1e-300) - log_empty)
             block[:] = np.exp(logs[part])[:, :, None, None] * pairs[:, None]
         rule = used.rule
         parent = (used.position - grammar.first[rule]) * k // np.diff(grammar.first)[rule]
         posterior = used.expected + self._pseudocounts(used, self.beta)
-        weights[used.position] = np.exp(logs[rule, parent] + digamma(posterior))
+        log_pairs = digamma(posterior) - digamma(totals[rule, parent])
+        weights[used.position] = np.exp(log_rules[rule, parent] + log_pairs)
         np.maximum(weights, FLOOR, out=weights)
         return (gammaln(totals) - gammaln(self.concentration)).sum()
 

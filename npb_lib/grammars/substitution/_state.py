@@ -51,6 +51,15 @@ class Move(NamedTuple):
     new: np.ndarray
 
 
+class Checkpoint(NamedTuple):
+    """The part of a state that the treebank does not determine, which is a tenth of its size."""
+
+    cuts: np.ndarray
+    #: Pieces may be numbered afresh, so here the slots are those of the cut nodes, in order.
+    restaurants: Restaurants
+    stops: np.ndarray
+
+
 def make_state(treebank: Treebank, concentration: float, discount: float) -> State:
     """Return trees that are cut only at their roots, with no pieces yet and nobody seated."""
     nodes, starts = _parents_first(treebank), np.append(0, treebank.nodes.roots + 1)

@@ -1,12 +1,14 @@
 """A Markov chain over the derivations of a treebank, and over the hyperparameters."""
 
+from functools import cached_property
+
 import numpy as np
 
 from npb_lib._core.validation import Seed, as_rng, check_choice, check_number, check_process
 from npb_lib.compiled import lean
 from npb_lib.grammars.chart.structures import NONE, make_records
 from npb_lib.grammars.substitution._pieces import renew_all_pieces
-from npb_lib.grammars.substitution._state import CUSTOMER, make_state
+from npb_lib.grammars.substitution._state import CUSTOMER, Checkpoint, State, make_state
 from npb_lib.grammars.substitution.blocked import blocked_sweep
 from npb_lib.grammars.substitution.fragments import Address
 from npb_lib.grammars.substitution.local import local_sweep
@@ -103,6 +105,24 @@ class Chain:
         restaurants = self.state.restaurants
         dishes = (restaurants.slots["tables"] * self.state.pieces.entries["log_base"]).sum()
         return log_seating_probability(restaurants) + float(dishes)
+
+    def suspend(self) -> None:
+        """Free most of the chain's memory. It carries on unchanged when it is next used."""
+        nodes, restaurants = self.state.nodes, self.state.restaurants
+        dishes = restaurants.slots[nodes["piece"][nodes["cut"]]]
+        cuts, stops = nodes["cut"].copy(), self.state.stops
+        self._checkpoint = Checkpoint(cuts, restaurants._replace(slots=dishes), stops)
+        del self.state
+
+    @cached_property
+    def state(self) -> State:
+        """The derivations and the seating."""
+        cuts, seating, stops = self._checkpoint
+        state = make_state(self.treebank, 1.0, 0.0)._replace(stops=stops)
+        state.nodes["cut"], slots = cuts, state.restaurants.slots
+        renew_all_pieces(state)
+        slots[state.nodes["piece"][cuts]] = seating.slots
+        return state._replace(restaurants=seating._replace(slots=slots))
 
     def cuts(self, tree: int) -> frozenset[Address]:
         """Return the addresses at which a binarised tree is cut at present."""

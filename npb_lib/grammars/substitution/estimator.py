@@ -1,18 +1,33 @@
 """The estimator that learns a tree substitution grammar from a treebank, and parses with it."""
 
 from collections.abc import Iterable, Sequence
+from copy import deepcopy
+from dataclasses import dataclass, field
 
 import numpy as np
 from nltk import Tree
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import Seed, as_rng, check_choice, check_count, check_number
-from npb_lib.fitting import run_sweeps
-from npb_lib.grammars.pcfg import Parser
+from npb_lib._core.validation import Seed, check_choice, check_count, check_number
+from npb_lib.fitting import run_sweeps, side_by_side, start_or_continue
+from npb_lib.grammars._arguments import check_sentence
+from npb_lib.grammars.pcfg import Parser, generators
 from npb_lib.grammars.substitution.chain import SAMPLERS, Chain
 from npb_lib.grammars.substitution.decoders import DECODERS, decode
-from npb_lib.grammars.substitution.inventory import Inventory
-from npb_lib.grammars.treebank import Treebank, check_sentence
+from npb_lib.grammars.substitution.inventory import Inventory, Sample, take_sample
+from npb_lib.grammars.treebank import Treebank
+
+#: The settings that may change between warm starts, since no chain's state depends on them.
+FREE_SETTINGS = ("sampler", "n_samples", "min_uses", "decoder", "n_draws", "threshold")
+
+
+@dataclass
+class _History:
+    """A chain, with its log joint probability and its acceptance rate in each sweep so far."""
+
+    chain: Chain
+    log_joint: np.ndarray = field(default_factory=lambda: np.empty(0))
+    acceptance: list[float] = field(default_factory=list)
 
 
 class TreeSubstitutionGrammar(Parser):
@@ -22,13 +37,19 @@ class TreeSubstitutionGrammar(Parser):
     ----------
     sampler
         ``"blocked"`` resamples a tree at a time, and ``"local"`` a node at a time.
-    n_sweeps, n_chains
-        How many passes each chain makes over the treebank, and how many chains to run.
+    n_sweeps
+        How many passes each chain makes over the treebank.
+    n_chains
+        How many chains to run.
     n_samples
         How many states of each chain to average, spread over its second half.
-    discount, strength, stop
-        A number that every label shares, or None to learn one for each label. ``stop`` is the
-        probability that the base distribution leaves a node on the frontier.
+    strength
+        The concentration of every label, or None to learn one for each.
+    discount
+        The discount of every label, or None to learn one for each.
+    stop
+        The probability that the base distribution leaves a node on the frontier, or None to learn
+        one for each label.
     start
         The probability that a node starts out cut: 1 for single rules, 0 for whole trees.
     min_uses
@@ -40,21 +61,41 @@ class TreeSubstitutionGrammar(Parser):
         How many derivations MPD and MPT sample.
     threshold
         The parser ignores an anchored rule whose probability under the plain PCFG is below this.
-    horizontal, vertical, min_count
-        As for :class:`~npb_lib.grammars.pcfg.TreebankPCFG`.
+    horizontal
+        How many earlier siblings a node added by binarisation remembers.
+    vertical
+        1 leaves labels as they are, 2 marks each phrase with its parent, and so on.
+    min_count
+        A word seen less often is replaced by its class.
+    warm_start
+        Whether another ``fit`` to the same trees continues the chains for ``n_sweeps`` more. The
+        grammar then averages states from those sweeps.
+    n_jobs
+        How many chains to run at a time, or -1 for one to a core. The result is the same.
+    progress
+        Whether to show progress bars.
+    random_state
+        A seed or a generator.
 
     Attributes
     ----------
     fragments_
         The average number of uses of each fragment, commonest first. Fragments are binarised, and
         are tuples such as ``("PP", ("IN", "of"), ("NP",))``.
-    discount_, strength_, stop_
-        Each label's hyperparameters, in the last state of the last chain.
-    log_joint_, acceptance_
-        For each sweep of the last chain, the log probability of the derivations and seating, and
-        the share of proposals accepted.
-    treebank_, grammar_
-        The binarised trees, and the refined PCFG that stands in for the fragments.
+    strength_
+        Each label's concentration, in the last state of the last chain.
+    discount_
+        Each label's discount, in that state.
+    stop_
+        Each label's stop probability, in that state.
+    log_joint_
+        For each sweep of the last chain, the log probability of the derivations and seating.
+    acceptance_
+        For each sweep of the last chain, the share of proposals accepted.
+    treebank_
+        The binarised trees.
+    grammar_
+        The refined PCFG that stands in for the fragments.
 
     Examples
     --------
@@ -71,8 +112,8 @@ class TreeSubstitutionGrammar(Parser):
         n_sweeps: int = 200,
         n_chains: int = 4,
         n_samples: int = 5,
-        discount: float | None = None,
         strength: float | None = None,
+        discount: float | None = None,
         stop: float | None = None,
         start: float = 0.25,
         min_uses: float = 0.1,
@@ -82,6 +123,8 @@ class TreeSubstitutionGrammar(Parser):
         horizontal: int = 1,
         vertical: int = 2,
         min_count: int = 2,
+        warm_start: bool = False,
+        n_jobs: int | None = None,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -89,8 +132,8 @@ class TreeSubstitutionGrammar(Parser):
         self.n_sweeps = n_sweeps
         self.n_chains = n_chains
         self.n_samples = n_samples
-        self.discount = discount
         self.strength = strength
+        self.discount = discount
         self.stop = stop
         self.start = start
         self.min_uses = min_uses
@@ -100,52 +143,61 @@ class TreeSubstitutionGrammar(Parser):
         self.horizontal = horizontal
         self.vertical = vertical
         self.min_count = min_count
+        self.warm_start = warm_start
+        self.n_jobs = n_jobs
         self.progress = progress
         self.random_state = random_state
 
     def fit(self, trees: Iterable[Tree], y: None = None) -> "TreeSubstitutionGrammar":
         """Sample derivations of some ``nltk.Tree`` objects."""
         self._check_settings()
-        rng = as_rng(self.random_state)
         bank = Treebank(
             trees, min_count=self.min_count, horizontal=self.horizontal, vertical=self.vertical
         )
+        run = start_or_continue(self, lambda: self._start(bank), bank.contents(), FREE_SETTINGS)
+        samples = side_by_side(self._extend, run.state, self.n_jobs)
+        last = run.state[len(samples) - 1]
+        bank, state = last.chain.treebank, last.chain.state
         inventory = Inventory(bank)
-        for _ in range(self.n_chains):
-            chain = self._run_chain(inventory, rng)
-            if len(self.log_joint_) < self.n_sweeps:  # Ctrl-C
-                break
-        if inventory.n_samples == 0:
-            inventory.add(chain.state)
-        levels = chain.state.restaurants.levels
-        self.discount_, self.strength_, self.stop_ = (
+        for sample in [sample for own in samples for sample in own] or [take_sample(state)]:
+            inventory.add(sample)  # there are no samples after an early Ctrl-C
+        levels, stop = state.restaurants.levels, np.exp(state.stops["log_stop"])
+        self.strength_, self.discount_, self.stop_ = (
             dict(zip(bank.labels, values.tolist(), strict=True))
-            for values in (
-                levels["discount"],
-                levels["concentration"],
-                np.exp(chain.state.stops["log_stop"]),
-            )
+            for values in (levels["concentration"], levels["discount"], stop)
         )
+        last.chain.suspend()
+        self.log_joint_, self.acceptance_ = last.log_joint, np.array(last.acceptance)
         self.treebank_, self.grammar_ = bank, inventory.grammar(self.min_uses)
         self.fragments_ = inventory.fragments()
-        self._parsing_seed = int(rng.integers(2**63))
+        self._parsing_seed = int(deepcopy(last.chain.rng).integers(2**63))
         return self
 
-    def _run_chain(self, inventory: Inventory, rng: np.random.Generator) -> Chain:
-        settings = {name: getattr(self, name) for name in ("discount", "strength", "stop", "start")}
-        chain = Chain(inventory.treebank, **settings, random_state=rng)
-        kept = set(np.linspace(self.n_sweeps - 1, self.n_sweeps // 2, self.n_samples, dtype=int))
-        accepted = []
+    def _start(self, bank: Treebank) -> list[_History]:
+        settings = {name: getattr(self, name) for name in ("strength", "discount", "stop", "start")}
+        histories = []
+        for rng in generators(self.random_state, self.n_chains):
+            histories.append(_History(Chain(bank, **settings, random_state=rng)))
+            histories[-1].chain.suspend()
+        return histories
+
+    def _extend(self, history: _History) -> list[Sample]:
+        """Run a chain on, and return its samples."""
+        chain, done, samples = history.chain, len(history.log_joint), []
+        end = done + self.n_sweeps
+        kept = set(np.linspace(end - 1, max(done, end // 2), self.n_samples, dtype=int))
 
         def sweep(number: int) -> float:
-            accepted.append(chain.sweep(self.sampler))
+            history.acceptance.append(chain.sweep(self.sampler))
             if number in kept:
-                inventory.add(chain.state)
+                samples.append(take_sample(chain.state))
             return chain.log_joint()
 
-        self.log_joint_ = run_sweeps(sweep, self.n_sweeps, progress=self.progress)
-        self.acceptance_ = np.array(accepted)
-        return chain
+        history.log_joint = run_sweeps(
+            sweep, self.n_sweeps, earlier=history.log_joint, progress=self.progress
+        )
+        chain.suspend()
+        return samples
 
     def parse(self, tokens: Sequence[str]) -> Tree:
         """Return a tree over exactly these tokens. The same tokens always get the same tree."""

@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
-from npb_lib.grammars._brackets import parse_brackets, protect
+from npb_lib.grammars._brackets import escape, parse_brackets, protect
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -27,25 +27,28 @@ def as_fragment(text: str) -> Fragment:
     >>> as_fragment("(VP (V saw) (NP))")
     ('VP', ('V', 'saw'), ('NP',))
     """
+    from nltk import Tree  # takes a second to import
 
-    def convert(tree: "Tree") -> Fragment:
+    def convert(tree: Tree) -> Fragment:
         if not tree.label():
             raise ValueError(f"Each pair of brackets needs a label, but one has none in {text!r}.")
         return (tree.label(), *(c if isinstance(c, str) else convert(c) for c in tree))
 
-    return convert(parse_brackets(protect(text)))
+    return convert(parse_brackets(protect(text), Tree))
 
 
 def as_tree(fragment: Fragment) -> "Tree":
     """Return a tree or a fragment as an ``nltk.Tree``, for fitting or drawing."""
-    from nltk import Tree  # takes a second to import
+    from nltk import Tree
 
     return Tree(fragment[0], [c if isinstance(c, str) else as_tree(c) for c in fragment[1:]])
 
 
 def bracketed(fragment: Fragment | str) -> str:
-    """Write a tree or a fragment with brackets."""
-    return fragment if isinstance(fragment, str) else f"({' '.join(map(bracketed, fragment))})"
+    """Write a tree or a fragment with brackets, so that :func:`as_fragment` reads it back."""
+    if isinstance(fragment, str):
+        return escape(fragment)
+    return f"({' '.join(map(bracketed, fragment))})"
 
 
 def nodes(fragment: Fragment, address: Address = ()) -> Iterator[tuple[Address, Fragment]]:

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,41 @@ from npb_lib.grammars.treebank import Treebank
 #: Each label's first two subsymbols: a node at which a fragment starts, and one inside a fragment
 #: that the base distribution is growing. The others are the pieces inside known fragments.
 SITE, GROWING = 0, 1
+
+
+class Sample(NamedTuple):
+    """What each restaurant predicts, in one state of a sampler."""
+
+    #: Three rows: each piece's rule, left piece and right piece. They count from 1, children first.
+    pieces: np.ndarray
+    #: For each piece, its uses as a whole fragment.
+    uses: np.ndarray
+    #: For each piece, the probability of joining one of its tables.
+    old_share: np.ndarray
+    #: For each label, the probability of opening a table.
+    new_share: np.ndarray
+    #: For each label, the stop probability.
+    stop: np.ndarray
+
+
+def take_sample(state: State) -> Sample:
+    """Copy from a chain's state what the parser's grammar needs."""
+    slots, totals, levels, _ = state.restaurants
+    used, first_use = np.unique(state.nodes["piece"][::-1], return_index=True)
+    used = used[np.argsort(first_use)]
+    entries, numbers = state.pieces.entries[used], np.full(len(slots), FRONTIER, np.uint32)
+    numbers[used] = np.arange(1, len(used) + 1)
+    concentration, discount, label = levels["concentration"], levels["discount"], entries["label"]
+    whole = np.where(totals["customers"] > 0, totals["customers"] + concentration, 1)
+    customers, tables = slots["customers"][used], slots["tables"][used]
+    opening = np.where(totals["customers"] > 0, concentration + discount * totals["tables"], 1)
+    return Sample(
+        pieces=np.array([entries["first"], numbers[entries["second"]], numbers[entries["third"]]]),
+        uses=customers,
+        old_share=(customers - discount[label] * tables) / whole[label],
+        new_share=opening / whole,
+        stop=np.exp(state.stops["log_stop"]),
+    )
 
 
 class Inventory:
@@ -29,31 +65,16 @@ class Inventory:
         #: Sums for each label: the probability of a new table, and of stopping.
         self._by_label = np.zeros((2, len(treebank.labels)))
 
-    def add(self, state: State) -> None:
-        """Add the present state of a sampler to the average."""
-        slots, totals, levels, _ = state.restaurants
-        used, first_use = np.unique(state.nodes["piece"][::-1], return_index=True)
-        used = used[np.argsort(first_use)]
-        records, numbers = state.pieces.entries[used], {FRONTIER: FRONTIER}
-        keys = records[["first", "second", "third"]].tolist()
-        for piece, (rule, left, right) in zip(used.tolist(), keys, strict=True):
+    def add(self, sample: Sample) -> None:
+        """Add a state of a sampler to the average."""
+        numbers = [FRONTIER]
+        for rule, left, right in zip(*sample.pieces.tolist(), strict=True):
             key = rule, numbers[left], numbers[right]
-            numbers[piece] = self._pieces.setdefault(key, len(self._pieces))
-        concentration, discount, label = (
-            levels["concentration"],
-            levels["discount"],
-            records["label"],
-        )
-        whole = totals["customers"] + concentration
-        customers, tables = slots["customers"][used], slots["tables"][used]
-        share = (customers - discount[label] * tables) / whole[label]
+            numbers.append(self._pieces.setdefault(key, len(self._pieces)))
         more = len(self._pieces) - self._by_piece.shape[1]
         self._by_piece = np.pad(self._by_piece, [(0, 0), (0, more)])
-        self._by_piece[:, list(numbers.values())[1:]] += [customers, share]
-        self._by_label += [
-            (concentration + discount * totals["tables"]) / whole,
-            np.exp(state.stops["log_stop"]),
-        ]
+        self._by_piece[:, numbers[1:]] += [sample.uses, sample.old_share]
+        self._by_label += [sample.new_share, sample.stop]
         self.n_samples += 1
 
     def fragments(self) -> dict[Fragment, float]:
