@@ -126,13 +126,19 @@ def start_or_continue(
         model._run = Run(start(), settings, digest)
         return model._run
     changed = ["the data"] * (digest != run.data_digest)
-    changed += [name for name in settings if not np.array_equal(settings[name], run.settings[name])]
+    changed += [name for name in settings if not _equal(settings[name], run.settings[name])]
     if changed:
         raise ValueError(
             f"warm_start continues the last chain, but {' and '.join(changed)} changed. "
             "Set warm_start=False to start a new one."
         )
     return run
+
+
+def _equal(first: Any, second: Any) -> bool:
+    if isinstance(first, tuple) and isinstance(second, tuple):  # perhaps of unlike arrays
+        return len(first) == len(second) and all(map(_equal, first, second))
+    return first is second or np.array_equal(first, second)
 
 
 def _digest(data: Any) -> bytes:

@@ -15,9 +15,9 @@ from npb_lib.compiled._machine_code import folder_name, open_folder
 #: ``nogil`` lets chains run side by side in threads.
 USUAL = {"error_model": "numpy", "no_cfunc_wrapper": True, "nogil": True}
 ALLOCATES = (
-    "{name}, or a function that it calls, makes an array or a list under @lean or @inlined. "
-    "Those decorators are for functions that allocate nothing. Decorate the function with @jit "
-    "instead, or make the array in its caller and pass it in."
+    "{name}, or a function that it calls, makes an array or a list, or returns a slice, under "
+    "@lean or @inlined. Those are for functions that allocate nothing. Decorate the function with "
+    "@jit instead, or make the array in its caller and pass it in."
 )
 _CONFIGURING = threading.Lock()
 

@@ -5,6 +5,7 @@ import sys
 import zipfile
 from functools import cache
 
+from npb_lib._core.text import split_lines, split_tokens
 from npb_lib.datasets.downloads import corpus_files
 
 #: How the corpus's tags begin, for each class. The first class that fits is taken.
@@ -30,10 +31,10 @@ def load_brown() -> tuple[list[list[str]], list[list[str]]]:
     """
     with zipfile.ZipFile(corpus_files("brown")["brown.zip"]) as archive:
         names = sorted(name for name in archive.namelist() if re.fullmatch(r"brown/c\w\d\d", name))
-        lines = [line for name in names for line in archive.read(name).decode().splitlines()]
+        lines = [line for name in names for line in split_lines(archive.read(name).decode())]
     sentences, tags = [], []
     for line in filter(str.strip, lines):
-        pairs = [token.rpartition("/") for token in line.lower().split()]
+        pairs = [token.rpartition("/") for token in split_tokens(line.lower())]
         sentences.append([sys.intern(word) for word, _, _ in pairs])
         tags.append([_coarse(tag) for _, _, tag in pairs])
     return sentences, tags

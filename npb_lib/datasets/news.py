@@ -6,6 +6,7 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from npb_lib._core.text import read_lines, split_tokens
 from npb_lib._core.validation import check_count
 from npb_lib.datasets.downloads import corpus_files
 
@@ -43,5 +44,4 @@ def load_lm1b_heldout(n_words: int | None = 18_000) -> Splits:
 
 def _read(path: Path) -> list[list[str]]:
     """Read one sentence a line. Interning stores each word once, not once for every use."""
-    with path.open(encoding="utf-8") as file:
-        return [list(map(sys.intern, line.split())) for line in file]
+    return [list(map(sys.intern, split_tokens(line))) for line in read_lines(path)]

@@ -8,6 +8,7 @@ import html
 from pathlib import Path
 from typing import NamedTuple
 
+from npb_lib._core.text import read_lines, split_tokens
 from npb_lib._core.validation import check_choice
 from npb_lib.datasets.downloads import corpus_files
 
@@ -35,7 +36,7 @@ def load_europarl_gold() -> ParallelCorpus:
     pairs[0][0][0] = pairs[0][0][0].removeprefix("numerato")  # a stray word in this copy
     places = [pairs.index(pair) for pair in _read(files["dev.es"], files["dev.en"])]
     gold: dict[int, set[tuple[int, int]]] = {place: set() for place in places}
-    for line in _lines(files["dev.key"]):
+    for line in read_lines(files["dev.key"]):
         sentence, english, spanish = (int(number) - 1 for number in line.split())
         gold[places[sentence]].add((spanish, english))
     return ParallelCorpus(pairs, gold)
@@ -51,21 +52,16 @@ def load_xl_wa(split: str = "dev") -> ParallelCorpus:
     """Return the ``"dev"`` or ``"test"`` part of XL-WA, in which every pair has gold links."""
     check_choice("split", split, ("dev", "test"))
     corpus = ParallelCorpus([], {})
-    for index, line in enumerate(_lines(corpus_files("xl-wa-es")[f"{split}.tsv"])):
-        english, spanish, links = (field.split() for field in line.lower().split("\t"))
+    for index, line in enumerate(read_lines(corpus_files("xl-wa-es")[f"{split}.tsv"])):
+        english, spanish, links = (split_tokens(field) for field in line.lower().split("\t"))
         corpus.pairs.append((spanish, english))
         corpus.gold[index] = {(int(s), int(e)) for e, s in (link.split("-") for link in links)}
     return corpus
 
 
-def _lines(path: Path) -> list[str]:
-    with path.open(encoding="utf-8", newline="\n") as file:
-        return list(file)
-
-
 def _read(spanish: Path, english: Path) -> list[Pair]:
     sides = [
-        [html.unescape(line).lower().split() for line in _lines(path)]
+        [split_tokens(html.unescape(line).lower()) for line in read_lines(path)]
         for path in (spanish, english)
     ]
     return list(zip(sides[0], sides[1], strict=True))

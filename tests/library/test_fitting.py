@@ -81,6 +81,11 @@ def test_a_warm_start_refuses_other_data_or_settings_and_keeps_its_chain():
     assert len(model.set_params(step=1).fit(np.arange(3)).trace_) == 6
 
 
+def test_a_warm_start_accepts_an_equal_setting_made_of_arrays():
+    model = Walk((np.zeros(2), 1.0, np.eye(2)), warm_start=True).fit([])
+    assert len(model.set_params(step=(np.zeros(2), 1, np.eye(2))).fit([]).trace_) == 6
+
+
 def test_any_number_of_jobs_gives_one_result():
     def chain(rng):
         return run_sweeps(lambda _: rng.random(), 50).tolist()

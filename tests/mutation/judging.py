@@ -4,7 +4,6 @@ import copy
 import enum
 import multiprocessing
 import os
-import resource
 import signal
 import time
 
@@ -91,8 +90,10 @@ class Judge:
         return Verdict(child.exitcode)
 
     def _verdict(self, source):
-        room = psutil.Process().memory_info().vms + SPARE_BYTES
-        resource.setrlimit(resource.RLIMIT_AS, (room, room))
+        import resource  # Windows has none, and pytest collects this file
+
+        limit = psutil.Process().memory_info().vms + SPARE_BYTES
+        resource.setrlimit(resource.RLIMIT_AS, (limit, limit))
         exec(source, self.namespace)
         call, errors = local_answer(self.namespace, self.name), []
 
