@@ -26,6 +26,7 @@ sphinx:
     - sphinxcontrib.bibtex
   local_extensions:
     course: book/_ext
+    hosted: book/_ext
     in_browser: book/_ext
   recursive_update: true
   config:

@@ -1,7 +1,5 @@
 """The ``npb`` command. Each subcommand imports what it needs, so that ``--help`` is quick."""
 
-import secrets
-import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +17,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (CourseError, OSError) as error:
             raise click.ClickException(str(error)) from error
+        except ModuleNotFoundError as error:
+            if error.name not in ("autograder.classroom", "autograder.lms"):
+                raise
+            raise click.ClickException(
+                "This is the students' package, which cannot grade. Install the full course."
+            ) from error
 
 
 def _say(message: str) -> None:
@@ -49,43 +53,26 @@ def main() -> None:
 @click.option("--no-launch", is_flag=True, help="Do not open JupyterLab.")
 def start(folder: Path, no_launch: bool) -> None:
     """Write the blank notebooks to FOLDER and open JupyterLab. Never overwrites work."""
-    missing = [name for name in chapter_names() if not (folder / f"{name}.ipynb").exists()]
-    if missing:
-        import nbformat
+    from autograder.workspace import open_lab, write_notebooks
 
-        from autograder.files import write_file
-        from autograder.notebooks import blank_notebook
-
-        for name in missing:
-            write_file(folder / f"{name}.ipynb", nbformat.writes(blank_notebook(name)))
-    _say(f"{folder}: wrote {len(missing)} notebooks, kept {len(chapter_names()) - len(missing)}.")
+    written = write_notebooks(folder)
+    _say(f"{folder}: wrote {written} notebooks, kept {len(chapter_names()) - written}.")
     if not no_launch:
-        sys.exit(subprocess.call([sys.executable, "-P", "-m", "jupyterlab"], cwd=folder))
+        sys.exit(open_lab(folder))
 
 
 @main.command()
-@click.argument("notebook", type=_FILE)
-def check(notebook: Path) -> None:
-    """Show the score and feedback that grading would give your own NOTEBOOK.
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def check(paths: tuple[Path, ...]) -> None:
+    """Show what grading would give your own notebooks.
 
-    The notebook's code runs unconfined, as it does in JupyterLab. For other people's
-    notebooks, use npb grade.
+    One notebook gets its feedback. Several, or a folder, get a table of progress. The code runs
+    unconfined, as it does in JupyterLab: for other people's notebooks, use npb grade.
     """
-    from autograder.engine.grading import Job, results
-    from autograder.engine.reading import MAX_FILE_BYTES, parse_notebook, recognise
-    from autograder.engine.remote import Limits
-    from autograder.rendering import exercise_text
+    from autograder.progress import feedback, progress
 
-    with notebook.open("rb") as file:
-        cells = parse_notebook(file.read(MAX_FILE_BYTES + 1))
-    chapter = recognise(cells, hint=notebook.name)
-    limits = Limits(sandbox=False)
-    click.echo(f"Checking {chapter}. An exercise may take up to {limits.cpu_seconds:g} s.\n")
-    score = most = 0
-    for result in results(Job(chapter, cells, secrets.token_hex(), limits)):
-        click.echo(exercise_text(result) + "\n")
-        score, most = score + result.score, most + result.max_score
-    click.secho(f"{chapter}: {score} of {most} points", bold=True)
+    for line in feedback(paths[0]) if len(paths) == 1 and paths[0].is_file() else progress(paths):
+        _say(line)
 
 
 @main.command()

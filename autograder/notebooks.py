@@ -6,6 +6,7 @@ import textwrap
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from autograder.chapters import CHECK_CELL, exercise_names, exercises, notebook_text
+from autograder.guides import guides, site_address
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -20,7 +21,7 @@ _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
 class Cell(NamedTuple):
     """A cell of a chapter's notebook."""
 
-    #: "text", "given", "answer", "check" or "demo".
+    #: "text", "given", "answer", "check", "demo" or "total".
     role: str
     source: str
     #: The exercise that an answer or a check belongs to.
@@ -37,12 +38,18 @@ def cells(chapter: str) -> tuple[Cell, ...]:
     """Return a chapter's cells, with the model answers if this installation has them."""
     # Importing jupytext takes longer than grading. A test checks that it reads the same cells.
     _, *parts = _CELL_START.split(notebook_text(chapter))
-    return tuple(
+    written = [
         Cell("text", re.sub(r"(?m)^# ?", "", source.rstrip("\n")))
         if "[markdown]" in heading
         else _code_cell(source.rstrip("\n"), exercise_names(chapter))
         for heading, source in zip(parts[::2], parts[1::2], strict=True)
-    )
+    ]
+    return *written, Cell("total", "check.total()")
+
+
+def title(chapter: str) -> str:
+    """Return a notebook's heading, such as "1. The coin flip"."""
+    return cells(chapter)[0].source.splitlines()[0].removeprefix("# ")
 
 
 def _code_cell(source: str, names: list[str]) -> Cell:
@@ -67,6 +74,9 @@ def notebook_data(chapter: str, blank: bool) -> dict[str, Any]:
         }
         if role != "text":
             cell.update(cell_type="code", execution_count=None, outputs=[])
+        if role == "answer":
+            statement = next(cell for cell in reversed(listed) if cell["cell_type"] == "markdown")
+            statement["source"] += _pointer(chapter, exercise)
         if exercise:
             cell["metadata"]["nbgrader"] = {
                 "grade_id": name,
@@ -80,6 +90,15 @@ def notebook_data(chapter: str, blank: bool) -> dict[str, Any]:
         listed.append(cell)
     metadata = {"kernelspec": dict(_KERNEL)}
     return {"cells": listed, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def _pointer(chapter: str, name: str) -> str:
+    guide = guides(chapter)[name]
+    return (
+        f"\n\n*About {guide.minutes} minutes. It draws on the section "
+        f"[{guide.section}]({site_address()}/{guide.address(chapter)}). "
+        f'If you are stuck, run* `check.hint("{name}")`.'
+    )
 
 
 def source_notebook(chapter: str) -> "NotebookNode":

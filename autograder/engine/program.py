@@ -123,10 +123,12 @@ def _place(submitted: Sequence[SubmittedCell], template: Sequence[Cell]) -> Iter
     for cell in template:
         if cell.role == "given":
             yield from (Placed(statement, GIVEN) for statement in statements(cell.source))
-    text = {cell.source.strip() for cell in template if cell.role == "text"}
+    text = tuple(cell.source.strip() for cell in template if cell.role == "text")
     own: set[str] = set()
     for index, (is_code, source) in enumerate(submitted):
-        if source.strip() in text or not (is_code or _LOOKS_LIKE_CODE.search(source)):
+        if (not is_code and source.strip().startswith(text)) or not (
+            is_code or _LOOKS_LIKE_CODE.search(source)
+        ):
             continue
         for code in [source] if is_code else _FENCED.findall(source) or [source]:
             for statement in statements(code):

@@ -1,10 +1,13 @@
 """Help with each exercise: how long it takes, where the chapter explains it, and hints."""
 
 import functools
+import os
 import re
 import tomllib
 from pathlib import Path
 from typing import NamedTuple
+
+from autograder.chapters import exercise_names
 
 
 class Guide(NamedTuple):
@@ -16,16 +19,21 @@ class Guide(NamedTuple):
     #: In Markdown, from a nudge to an outline. None is the answer.
     hints: list[str]
 
-    @property
-    def anchor(self) -> str:
-        """The section's name in a link to the built chapter."""
-        return re.sub(r"[^a-z0-9]+", "-", self.section.lower()).strip("-")
+    def address(self, chapter: str) -> str:
+        """Return the section's address, from the root of the built book."""
+        anchor = re.sub(r"[^a-z0-9]+", "-", self.section.lower()).strip("-")
+        return f"book/{chapter}.html#{anchor}"
 
 
 @functools.cache
-def guide(chapter: str, name: str) -> Guide:
-    """Return the help with an exercise."""
+def guides(chapter: str) -> dict[str, Guide]:
+    """Return the help with a chapter's exercises, by their names."""
     path = Path(__file__).with_name(f"{chapter}.toml")
     if not path.exists():
-        return Guide(0, "", [])
-    return Guide(**tomllib.loads(path.read_text("utf-8"))[name])
+        return {name: Guide(0, "", []) for name in exercise_names(chapter)}
+    return {name: Guide(**entry) for name, entry in tomllib.loads(path.read_text("utf-8")).items()}
+
+
+def site_address() -> str:
+    """Return where the book is published: ``NPB_SITE``, or else where ``make serve`` puts it."""
+    return (os.environ.get("NPB_SITE") or "http://127.0.0.1:8000").rstrip("/")

@@ -4,16 +4,18 @@ import inspect
 import os
 import secrets
 import time
+from collections import Counter
 from contextlib import AbstractContextManager
 from typing import Any
 
 from autograder.chapters import exercises, find_chapter, function_names
 from autograder.errors import CourseError
+from autograder.guides import guides
 from autograder.kernel import differences
 from autograder.kernel.demonstration import demonstration
+from autograder.kernel.display import Interrupted, Report, Text
 from autograder.kernel.names import functions_of, names_behind
-from autograder.kernel.stopping import Interrupted
-from autograder.rendering import exercise_html, exercise_text
+from autograder.rendering import exercise_text
 from autograder.results import ExerciseResult, calls_wrong, time_limit
 from autograder.student.calling import call_answer
 from autograder.student.explaining import INTERRUPTED, misspelling, no_function, ran_away
@@ -45,20 +47,6 @@ def local_answer(namespace: dict[str, Any], name: str, cpu_seconds: float = CPU_
     return answer
 
 
-class Report:
-    """A result as a cell displays it."""
-
-    def __init__(self, result: ExerciseResult) -> None:
-        self.result = result
-
-    def __repr__(self) -> str:
-        return exercise_text(self.result)
-
-    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
-        # nbgrader reads a test cell's plain-text value as its score.
-        return {"text/html": exercise_html(self.result), "text/plain": str(self.result.score)}
-
-
 class Checker:
     """The ``check`` of one chapter's notebook."""
 
@@ -67,18 +55,34 @@ class Checker:
         self._exercises = exercises(self._chapter)
         #: Each exercise's last result, and the functions that it was for.
         self._latest: dict[str, tuple[ExerciseResult, dict[str, Any]]] = {}
+        self._hinted: Counter[str] = Counter()
         #: What demonstrations have left in the notebook's names.
         self._demonstrated: dict[str, Any] = {}
 
     def __call__(self, name: Any) -> Report:
         """Check the function called ``name``, on freshly drawn inputs."""
-        name = getattr(name, "__name__", name)
-        if name not in self._exercises:
-            raise CourseError(f"There is no exercise {name!r}. Try {', '.join(self._exercises)}.")
-        result = self._check(inspect.stack(0)[1].frame.f_globals, name)
+        result = self._check(inspect.stack(0)[1].frame.f_globals, self._exercise(name))
         if result.lost and os.environ.get("NBGRADER_EXECUTION") == "validate":
             raise AssertionError(exercise_text(result))  # nbgrader's report shows only errors
         return Report(result)
+
+    def hint(self, name: Any) -> Text:
+        """Return the next hint for an exercise, after those already given."""
+        name = self._exercise(name)
+        hints = guides(self._chapter)[name].hints
+        self._hinted[name] += 1
+        given = enumerate(hints[: self._hinted[name]], start=1)
+        more = "Run this again for another." if self._hinted[name] < len(hints) else ""
+        return Text("\n\n".join([*(f"**Hint {k} of {len(hints)}.** {h}" for k, h in given), more]))
+
+    def total(self) -> Text:
+        """Return every exercise's points and their sum, checking those that have changed."""
+        namespace = inspect.stack(0)[1].frame.f_globals
+        results = [self._known(namespace, n) or self._check(namespace, n) for n in self._exercises]
+        rows = [f"| `{r.name}` | {r.score} of {r.max_score} |" for r in results]
+        score, most = sum(r.score for r in results), sum(r.max_score for r in results)
+        total = f"| **Total** | **{score} of {most}** |"
+        return Text("\n".join(["| Exercise | Points |", "|:--|--:|", *rows, total]))
 
     def demo(self) -> AbstractContextManager[None]:
         """Run a demonstration, which changes none of the student's names and never stops a run."""
@@ -86,6 +90,12 @@ class Checker:
         known = [result for name in self._exercises if (result := self._known(namespace, name))]
         limit = time_limit(CPU_SECONDS, known)
         return demonstration(namespace, list(self._exercises), self._demonstrated, limit)
+
+    def _exercise(self, name: Any) -> str:
+        name = getattr(name, "__name__", name)
+        if name not in self._exercises:
+            raise CourseError(f"There is no exercise {name!r}. Try {', '.join(self._exercises)}.")
+        return name
 
     def _check(self, namespace: dict[str, Any], name: str) -> ExerciseResult:
         used, order = names_behind(namespace, name), list(self._exercises)

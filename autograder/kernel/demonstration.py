@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from autograder.kernel.display import Interrupted
 from autograder.kernel.names import names_behind
-from autograder.kernel.stopping import Interrupted
 from autograder.student.explaining import describe_error, unfinished_function
 from autograder.student.imports import replaced
 from autograder.student.watchdog import Runaway, Watchdog

@@ -8,7 +8,7 @@ from typing import Any
 from autograder.classroom.archives import listing
 from autograder.classroom.course import Course
 from autograder.classroom.intake import notebooks_among
-from autograder.classroom.packaging import build_wheel, write_zip
+from autograder.classroom.packaging import write_zip
 from autograder.engine.grading import Job, grade
 from autograder.engine.reading import UnreadableError, parse_notebook, recognise
 from autograder.engine.remote import Limits
@@ -16,6 +16,7 @@ from autograder.errors import CourseError
 from autograder.files import write_file
 from autograder.rendering import exercise_text, render
 from autograder.results import ExerciseResult
+from autograder.wheels import build_wheel
 
 
 def export(course: Course, chapter: str, output: Path, sandbox: bool) -> None:

@@ -9,8 +9,9 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from autograder.chapters import chapter_names, exercise_names, exercises
-from autograder.guides import guide
-from autograder.notebooks import blank_notebook, cells, without_solutions
+from autograder.guides import guides, site_address
+from autograder.notebooks import cells, title, without_solutions
+from book._browser.downloads import exercises_notebook
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -28,16 +29,11 @@ def _raw(markup: str) -> str:
     return f"``````{{raw}} html\n{markup}\n``````"
 
 
-def title(chapter: str) -> str:
-    """Return a notebook's heading, such as "1. The coin flip"."""
-    return cells(chapter)[0].source.splitlines()[0].removeprefix("# ")
-
-
 def exercises_page(chapter: str) -> str:
     """Return the MyST source of a chapter's page of exercises."""
     opening, *rest = cells(chapter)
     paragraphs = [p for p in opening.source.split("\n\n")[1:] if not p.startswith("**How it works")]
-    data = {"chapter": chapter, "blank": blank_notebook(chapter)}
+    data = {"chapter": chapter, "blank": exercises_notebook(chapter), "site": site_address()}
     parts = [
         f"---\nnosearch: true\n---\n# {title(chapter)}: exercises",
         f"These are the exercises of [chapter {int(chapter[:2])}](../{chapter}.md).",
@@ -55,7 +51,7 @@ def exercises_page(chapter: str) -> str:
         elif role == "demo":
             parts.append(_folded("This demonstration runs only in the full notebook", source))
         elif role == "answer":
-            advice = guide(chapter, name)
+            advice = guides(chapter)[name]
             hints = [_MARKDOWN.render(hint) for hint in advice.hints]
             parts.append(_raw(_html("pointer", chapter, advice)))
             parts.append(_raw(_html("exercise", name, without_solutions(source), hints)))

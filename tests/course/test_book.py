@@ -75,7 +75,7 @@ def test_a_chapter_has_its_parts(chapter):
     text = (BOOK / f"{chapter}.md").read_text("utf-8")
     for part in ("Summary", "Pencil problems", "The graded notebook", "Further reading"):
         assert f"\n## {part}\n" in text
-    assert f"/_build/notebooks/{chapter}.ipynb" in text
+    assert "{notebook-links}" in text
     assert f"api/{chapter}.md" in text
     assert f"../{chapter}.md" in (BOOK / f"api/{chapter}.md").read_text("utf-8")
     assert "explorable(" in text

@@ -1,32 +1,20 @@
 """The built site in a real browser, with every outside request blocked."""
 
 import functools
-import os
 import re
-import shutil
-from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from autograder.chapters import chapter_names
-from tests.serving import serve
+from tests.course.browser import SITE, needs_site, served_to_chromium
 
-SITE = Path(__file__).parents[2] / "_build/html"
 PAGES = sorted(
     path.relative_to(SITE).as_posix()
     for path in SITE.rglob("*.html")
     if "_static" not in path.parts and path != SITE / "index.html"  # which only redirects
 )
-CHROMIUM = (
-    os.environ.get("NPB_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
-)
-
-pytestmark = [
-    pytest.mark.skipif(not PAGES, reason="the site is not built: run `make book` first"),
-    pytest.mark.skipif(not CHROMIUM, reason="no Chromium on the PATH or in NPB_CHROMIUM"),
-]
+pytestmark = needs_site
 
 FAULTS = """() => {
   const all = (selector) => [...document.querySelectorAll(selector)];
@@ -55,11 +43,8 @@ TOO_WIDE = """() => {
 
 @pytest.fixture(scope="module")
 def browser():
-    with serve(SITE) as url, sync_playwright() as playwright:
-        flags = ["--disable-background-networking", "--disable-component-update"]
-        chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
+    with served_to_chromium() as (chromium, url):
         yield chromium.new_context(base_url=url), url
-        chromium.close()
 
 
 @functools.cache
@@ -77,7 +62,7 @@ def test_every_chapter_is_built_under_its_own_number():
     for chapter in chapter_names():
         page = (SITE / f"book/{chapter}.html").read_text("utf-8")
         assert f'<h1><span class="section-number">{int(chapter[:2])}. ' in page
-        assert re.search(rf'href="\.\./_downloads/\w+/{chapter}\.ipynb"', page)
+        assert f'href="../notebooks/{chapter}.ipynb"' in page
 
 
 def test_fitted_attributes_keep_their_names():

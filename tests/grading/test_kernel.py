@@ -120,3 +120,9 @@ def test_slips_of_the_pen_are_named(kernel):
     assert "Not done yet" in kernel.run("check('prob_fair')").text
     kernel.run("def prob_fiar(*_): return 0.5")
     assert "but there is prob_fiar" in kernel.run("check('prob_fair')").text
+
+
+def test_the_total_follows_the_answers(kernel):
+    assert "**22 of 22**" in kernel.run("check.total()").value
+    kernel.run("def sequential_predictions(*_): return []")
+    assert "**19 of 22**" in kernel.run("check.total()").value

@@ -8,7 +8,9 @@ import { save } from "./storage.js";
 const MAX_UPLOAD_BYTES = 128 * 2 ** 20;
 
 export function startExercises(data) {
-  const { chapter, blank } = JSON.parse(data.textContent);
+  // The notebook links to the site, wherever that has been put since it was built.
+  const here = new URL("../..", location.href).href.slice(0, -1);
+  const { chapter, blank } = JSON.parse(data.textContent.replaceAll(JSON.parse(data.textContent).site, here));
   const editors = {};
   const stubs = {};
   const answers = () => Object.fromEntries(Object.entries(editors).map(([name, editor]) => [name, editor.text]));

@@ -47,8 +47,8 @@ export function fromNotebook(blank, chapter, names, text) {
   for (const source of cells) {
     const checked = source.trim().match(/^check\(["']?(\w+)["']?\)$/)?.[1];
     const owner = names.find((name) => name === checked || defines(source, name));
-    const isDemo = !owner && source.includes("with check.demo():");
-    if (!checked && !isDemo && source.trim() && !ours.has(source.trim())) waiting.push(source);
+    const isOurs = !owner && /with check\.demo\(\):|^check\.hint\(.*\)$|find_spec\("autograder"\)/.test(source);
+    if (!checked && !isOurs && source.trim() && !ours.has(source.trim())) waiting.push(source);
     if (owner) found[(current = owner)].push(...waiting.splice(0));
   }
   found[current].push(...waiting);
