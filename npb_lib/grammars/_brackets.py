@@ -16,6 +16,8 @@ _UNSAFE = re.compile(r"[\s()]|\\\Z|&(?=#\d*;)")
 _REFERENCE = re.compile(r"&#(\d{0,5});")
 #: White space that is not ASCII is part of a token, though nltk would split there.
 _INNER_SPACE = re.compile(r"[^\S \t\n\r\f\v]")
+#: But no word is where such space ends a label or stands beside a subtree, as in a pasted tree.
+_OUTSIDE_WORDS = re.compile(r"\([^\s()]*\s|(?<=\))\s+|\s+(?=\()")
 _AFTER_BACKSLASH = re.compile(r"(?<=\\)[()]")
 _BEFORE_BRACKET = re.compile(r"\\(?=[()])")
 
@@ -44,7 +46,9 @@ def protect(text: str) -> str:
 
     nltk reads ``\(`` as part of a token, and so does this, unless the brackets would not balance.
     """
-    text = _INNER_SPACE.sub(_reference, text)
+    if _INNER_SPACE.search(text):
+        text = _OUTSIDE_WORDS.sub(lambda found: _INNER_SPACE.sub(" ", found[0]), text)
+        text = _INNER_SPACE.sub(_reference, text)
     if "\\" not in text:
         return text
     escaped = _AFTER_BACKSLASH.sub(_reference, text)

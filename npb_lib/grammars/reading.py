@@ -18,7 +18,7 @@ ROOT = "ROOT"
 TRACE = "-NONE-"
 
 #: Between trees there may be blank space, and the comments and markup that treebanks have.
-_BETWEEN = re.compile(r"(?:\s+|[*#%;].*|<[^>\n]*>)*")
+_BETWEEN = re.compile(r"(?:\s+|[*#%;][^\r\n]*|<[^>\n]*>)*")
 _BRACKET = re.compile(r"[()]")
 _NEW_TREE = re.compile(r"\n\(\s*\(")
 _CATEGORY = re.compile(r"-.*|.[^-=]*", re.DOTALL)

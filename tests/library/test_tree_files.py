@@ -79,6 +79,7 @@ def test_reading_real_shapes(tmp_path):
     ("text", "words"),
     [
         ("(S (CD 10\xa0000) (NN \u3000))", ["10\xa0000", "\u3000"]),
+        ("\xa0(S\n\xa0\xa0(X\xa0a)\xa0(X b))\xa0", ["a", "b"]),
         ("*x* Copyright (C) *x*\n# (one\n<S ID=1>\n(S (X #) (X *))\n</S>", ["#", "*"]),
         ("(((S (X a) ( (X b)))))", ["a", "b"]),
         (r"(S (L \() (X 1\/2) (R \)))", [r"\(", r"1\/2", r"\)"]),
@@ -86,7 +87,7 @@ def test_reading_real_shapes(tmp_path):
         ("(S (X &#65;) (X &amp;))", ["&#65;", "&amp;"]),
         ("(S " * 300 + "a" + ")" * 300, ["a"]),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_unusual_files_keep_their_words(text, words):
     assert [tree.leaves() for tree in read_trees(text)] == [words]
