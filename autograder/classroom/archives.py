@@ -46,8 +46,11 @@ class File:
     def read(self, most: int = MAX_FILE_BYTES + 1) -> bytes:
         """Return the content, or one byte more than a notebook may have."""
         try:
-            with self.opener() as file:
-                return file.read(most)
+            with self.opener() as file, io.BytesIO() as content:
+                # In pieces, since one call would set aside memory for the largest file allowed.
+                while piece := file.read(min(2**20, most - content.tell())):
+                    content.write(piece)
+                return content.getvalue()
         except _READ_ERRORS as error:
             raise UnreadableError(f"The file cannot be read: {error}") from error
 

@@ -131,7 +131,7 @@ def _claimed(files: list[File], source: Path) -> Iterator[tuple[File, Submission
         stamp = stamps.get(folder) if chapter else None
         if file is not stamp:
             time = _time(stamp) if stamp else ""
-            yield file, owner and _submitted(file, owner, False, chapter, time)
+            yield file, _submitted(file, owner, False, chapter, time) if owner else None
 
 
 def _submitted(

@@ -6,6 +6,7 @@ import math
 import re
 import statistics
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -87,8 +88,8 @@ def plain_owner(name: str, doubt: str = "") -> Owner:
 
 def lms_owners(names: Iterable[str]) -> dict[str, tuple[Owner, bool]]:
     """For those of a download's names that an LMS made, return the owner and the mark "late"."""
-    found, readings, names = {}, {}, set(names)
-    for name in names:
+    found, readings = {}, {}
+    for name in set(names):
         if match := _MOODLE.match(name):
             found[name] = _owner("moodle", match["name"], match["number"] or ""), False
         elif match := _CANVAS_ANONYMOUS.match(name):
@@ -98,15 +99,31 @@ def lms_owners(names: Iterable[str]) -> dict[str, tuple[Owner, bool]]:
     certain = [matches[0] for matches in readings.values() if len(matches) == 1]
     sizes = [size for match in certain if (size := _size(match))]
     typical = statistics.median(sizes) if sizes else None
-    for name, matches in readings.items():
-        match = _likeliest(matches, typical)
-        # Among other files, `ada_1_2_final.ipynb` is a name that someone typed.
-        if len(readings) + len(found.keys() - readings) == len(names) or len(match["user"]) > 2:
-            found[name] = (
-                _owner("canvas", name[: match.start()], match["user"]),
-                bool(match["late"]),
-            )
+    chosen = {name: _likeliest(matches, typical) for name, matches in readings.items()}
+    by_user = defaultdict(list)
+    for match in chosen.values():
+        by_user[match["user"]].append(match)
+    typed = {user for user, matches in by_user.items() if _typed(matches)}
+    for name, match in chosen.items():
+        if match["late"] or match["user"] not in typed:
+            owner = _owner("canvas", name[: match.start()], match["user"])
+            found[name] = owner, bool(match["late"])
     return found
+
+
+def _typed(matches: list[re.Match[str]]) -> bool:
+    """Whether several people typed one number, as in ``ada_2030_1_x`` and ``bob_2030_1_x``.
+
+    One user of Canvas can have two names, their own and a group's, but not for one attachment.
+    """
+    names = {match.string[: match.start()] for match in matches}
+    attachments = {match["attachment"] for match in matches}
+    return len(names) > 1 and (len(attachments) < len(names) or is_short(matches[0]["user"]))
+
+
+def is_short(number: str) -> bool:
+    """Whether a number is more likely that of a week or a group than of a user."""
+    return len(number) <= 2
 
 
 def _canvas_readings(name: str) -> list[re.Match[str]]:
@@ -128,7 +145,7 @@ def _likeliest(matches: list[re.Match[str]], typical: float | None) -> re.Match[
     """One assignment's attachments have numbers of one size, and a group's number is short."""
     if typical is not None:
         return min(matches, key=lambda match: abs(_size(match) - typical))
-    return next((match for match in matches if len(match["user"]) > 2), matches[0])
+    return next((match for match in matches if not is_short(match["user"])), matches[0])
 
 
 def _owner(lms: str, name: str, number: str) -> Owner:

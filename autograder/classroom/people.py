@@ -13,6 +13,7 @@ from autograder.classroom.intake import Submission
 from autograder.classroom.naming import (
     Owner,
     bare_name,
+    is_short,
     letters,
     lms_owners,
     plain_owner,
@@ -67,7 +68,7 @@ class Roster:
         by_canvas = {person.canvas: person.id for person in self if person.canvas}
         by_login = {person.login: person.id for person in self if person.login}
         for owner in owners:
-            if owner.lms == "canvas" and owner.number:
+            if owner.lms == "canvas" and not is_short(owner.number):
                 known[owner] = by_canvas.setdefault(owner.number, owner.id)
             elif not owner.lms:
                 known[owner] = by_login.get(owner.name, owner.id)
@@ -78,8 +79,15 @@ class Roster:
             students[known[submission.owner]].append(submission)
         return dict(sorted(students.items()))
 
-    def adopt(self, students: Mapping[str, Mapping[str, str]]) -> None:
-        """Add students who have an id already, from the paths and chapters of their files."""
+    def adopt(
+        self,
+        students: Mapping[str, Mapping[str, str]],
+        numbers: Mapping[str, Mapping[str, str]] | None = None,
+    ) -> None:
+        """Add students who have an id already, from the paths and chapters of their files.
+
+        ``numbers`` gives each one's number by LMS, for those whose files no longer show it.
+        """
         tops = {file: PurePosixPath(file).parts[0] for files in students.values() for file in files}
         from_lms = lms_owners(tops.values())
         for student, files in students.items():
@@ -87,6 +95,10 @@ class Roster:
                 name = bare_name(tops[file], is_folder="/" in file)
                 typed = plain_owner(without_chapter(name) or name)
                 self._note(student, from_lms.get(tops[file], (typed,))[0], [chapter])
+            for lms, number in (numbers or {}).get(student, {}).items():
+                if not (self[student].canvas or self[student].moodle):
+                    name = student.removesuffix(f"_{number}").replace("_", " ")
+                    self._note(student, Owner(student, name, lms, number), files.values())
         self._save()
 
     def _moodle_matches(self, owners: list[Owner], chapters: list[str]) -> dict[Owner, str]:
@@ -96,7 +108,9 @@ class Roster:
             if person.moodle:
                 by_name[letters(person.name)].append(person)
         in_download = Counter(letters(name) for name, _ in {(o.name, o.number) for o in owners})
-        matches, renumbered, same_assignment = {}, {}, False
+        matches: dict[Owner, str] = {}
+        renumbered: dict[Owner, str] = {}
+        same_assignment = False
         for owner in owners:
             called = by_name[letters(owner.name)]
             if numbered := [person for person in called if owner.number in person.moodle]:
@@ -123,6 +137,8 @@ class Roster:
             person.moodle[owner.number] = sorted({*person.moodle.get(owner.number, ()), *chapters})
         else:
             person.canvas = owner.number
+            if owner.name != person.name:
+                person.doubt = f"Canvas also gives their number to {owner.name}, perhaps a group."
 
     def _save(self) -> None:
         namesakes = defaultdict(list)

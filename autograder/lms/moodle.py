@@ -31,8 +31,10 @@ class MoodleSheet:
         limit = [*table.columns("Maximum Grade"), self.column + 1][0]
         self.maximum = self._common_number(limit)
         if not self.maximum:
+            found = sorted({cell for row in self.students for cell in row[limit : limit + 1]})
             raise CourseError(
-                f"{path} gives no maximum grade. Grade the assignment in points, not on a scale."
+                f"{path} gives no maximum grade that is one number for all: it has {found[:5]}. "
+                "Download it again, from an assignment that is graded in points, not on a scale."
             )
         self._directory, self._by_number = Directory(), defaultdict(list)
         for position, row in enumerate(self.students):

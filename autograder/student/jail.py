@@ -65,7 +65,7 @@ class Jail:
             _mirror(path, mirror)
             if path.suffix == ".so":  # loaded now, it brings the system's libraries that it needs
                 with suppress(OSError):
-                    ctypes.CDLL(path)
+                    ctypes.CDLL(str(path))
 
     def _add_null(self) -> None:
         try:

@@ -85,7 +85,7 @@ def moodle(root, chapter, *people):
         ("ada - 02_Dirichlet (2).ipynb", "ada"),
         ("Student A (1001).ipynb", student_id("Student A (1001)")),
         ("hw_1_1001_a.ipynb", "hw_1_1001_a"),
-        ("ada_1_2_final.ipynb", "ada_1_2_final"),
+        ("kingada_LATE_5_6_hw.ipynb", "kingada_5"),
         ("hw12/01-coin-flip/01-coin-flip.ipynb", "hw12"),
         ("Default group_assignsubmission_file/hw.ipynb", "Default_group"),
         ("kingada_101_text.html", "kingada_101"),
@@ -167,6 +167,8 @@ def test_a_broken_zip_and_an_empty_folder_are_refused(tmp_path):
         ("in", ["ada/one.ipynb", "ada/two.ipynb"], ["ada"]),
         ("in", ["ada/bob_101_900_x.ipynb", "cy/x.ipynb"], ["ada", "cy"]),
         ("in", ["a_7_9001_x.ipynb", "team_200_8_9002_x.ipynb"], ["a_7", "team_200_8"]),
+        ("in", ["a_2030_1_x.ipynb", "b_2030_1_x.ipynb"], ["a_2030_1_x", "b_2030_1_x"]),
+        ("in", ["a_1_7_x.ipynb", "b_1_8_x.ipynb"], ["a_1_7_x", "b_1_8_x"]),
         ("in", ["a_101_9001_x.ipynb", "renamed_101_9002_x.ipynb"], ["a_101"]),
     ],
 )
@@ -294,6 +296,13 @@ def test_ids_from_an_older_course_still_find_their_students(tmp_path):
     assert set(owners(folder(tmp_path / "again", old.values()))) == set(old)
     assert list(owners(moodle(tmp_path / "next", 2, "A King_31"))) == ["A_King_7"]
     assert Roster(tmp_path / "course")[student_id("o'neil")].login == "o'neil"
+
+
+def test_an_older_courses_numbers_outlast_the_files_that_showed_them(tmp_path):
+    emailed = {"A_King_7": {"A_King_7.ipynb": "01-coin-flip"}}
+    Roster(tmp_path).adopt(emailed, {"A_King_7": {"moodle": "7"}})
+    [person] = Roster(tmp_path)
+    assert (person.name, person.moodle) == ("A King", {"7": ["01-coin-flip"]})
 
 
 PARTS = ["ada", "hw", "01-coin-flip", "a_101_900_x", "B_7_assignsubmission_file", "x (1)", "é"]
