@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin
 
-import jupytext
 from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
+from myst_nb.core.read import read_myst_markdown_notebook
 from nbformat import NotebookNode, v4
 
 from autograder.guides import site_address
@@ -47,7 +47,7 @@ def exercises_notebook(chapter: str) -> dict[str, Any]:
 def chapter_notebook(source: Path, page: str) -> NotebookNode:
     """Return a chapter with the code of its ``source``, and the prose of its built ``page``."""
     text = source.read_text("utf-8")
-    code = [cell for cell in jupytext.reads(text, "md:myst").cells if cell.cell_type == "code"]
+    code = [cell for cell in read_myst_markdown_notebook(text).cells if cell.cell_type == "code"]
     patterns = [
         re.sub(r"\{\w+\}", "*", path) for path in re.findall(r"results/[\w{}]+\.json", text)
     ]
