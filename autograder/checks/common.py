@@ -2,15 +2,29 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.toolkit import Code
 
-#: A base distribution as an answer is given it, and its probabilities.
-TWO_WORDS, CHANCES = Code("lambda rng: 'a' if rng.random() < 0.3 else 'b'"), {"a": 0.3, "b": 0.7}
 #: The absolute error that a logarithm may have.
 LOG_SLACK = 1e-7
 RENUMBERED = "Tables are renumbered here from 0, in order of first use."
+
+
+@dataclass(frozen=True, repr=False)
+class Base(Code):
+    """A base distribution as an answer is given it. If it is discrete, it has ``chances``."""
+
+    chances: dict = field(default_factory=dict)
+
+
+def two_values(first: Any, second: Any, chance: float = 0.3) -> Base:
+    source = f"lambda rng: {first!r} if rng.random() < {chance} else {second!r}"
+    return Base(source, {first: chance, second: 1 - chance})
+
+
+TWO_WORDS = two_values("a", "the")
 MANY_WORDS = Code("lambda rng: f'w{rng.integers(1000)}'")
 
 
@@ -32,3 +46,15 @@ def is_possible(exact: Callable[..., dict], view: Callable, message: str) -> Cal
         assert view(result) in exact(*case), message
 
     return holds
+
+
+def out_of_order(sweep: Callable[..., Any], visited: str) -> dict[str, Any]:
+    """Return the mistakes of changing the scan, for a sweep whose third argument is ``order``."""
+
+    def changed(change: Callable[[list], Any]) -> Callable[..., Any]:
+        return lambda first, second, order, *rest: sweep(first, second, [*change(order)], *rest)
+
+    return {
+        f"The {visited} are not visited in the given order.": changed(sorted),
+        "A repeat in order is skipped. Make every visit.": changed(dict.fromkeys),
+    }

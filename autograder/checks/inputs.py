@@ -91,9 +91,10 @@ def some_tokens(rng: np.random.Generator, types: Sequence, length: int) -> list:
 
 
 def some_names(rng: np.random.Generator, size: int, negative: bool = True) -> list[int]:
-    """Draw distinct integers to name tables or clusters: in no order, with gaps, or huge."""
-    near_zero = range(-2 * negative, size + 2)
-    names = one_of(rng, range(size), near_zero, [*near_zero[::2], *range(1000, 1000 + size), 10**6])
+    """Draw distinct integers to name tables or clusters: in no order, with gaps, or large."""
+    near_zero = range(-2 * negative, size + 1)
+    names = one_of(rng, range(size), near_zero, [*near_zero[::2], 9, 10, *range(300, 300 + size)])
+    names = list(dict.fromkeys(names))
     return shuffled(rng, names)[:size]
 
 

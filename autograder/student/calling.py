@@ -14,7 +14,7 @@ import numpy as np
 from autograder.student.explaining import describe_error, no_function
 from autograder.student.imports import UnavailableError, only_allowed_modules
 from autograder.student.watchdog import Runaway, Watchdog
-from autograder.student.wire import Code, result_packer
+from autograder.student.wire import WATCH, Code, result_packer
 
 MAX_RESULT_BYTES = 32 * 2**20
 _IMMUTABLE = (int, float, str, bool, bytes, type(None))
@@ -82,6 +82,9 @@ def _call(
     allowance: int,
 ) -> list[bytes] | str:
     function, pack = namespace[name], result_packer().pack
+    if case and isinstance(case[-1], Code) and case[-1] == WATCH:
+        case = case[:-1]
+        function = functools.partial(_watched, function, case)
     arguments = [eval(a.source, {"np": np, "rng": rng}) if isinstance(a, Code) else a for a in case]
     # Each call gets its own copy of the inputs, so an answer is free to change them.
     copiers = [
@@ -102,6 +105,11 @@ def _call(
     except (Exception, SystemExit, UnavailableError) as error:
         return describe_error(error, namespace, name)
     return results
+
+
+def _watched(function: Callable[..., Any], case: tuple, *arguments: Any) -> tuple:
+    pairs = zip(case, arguments, strict=True)
+    return function(*arguments), [None if isinstance(given, Code) else a for given, a in pairs]
 
 
 def _is_immutable(value: Any) -> bool:

@@ -29,6 +29,9 @@ class Code:
 
 #: Stands for the ``numpy.random.Generator`` that an answer is given.
 RNG = Code("rng")
+#: At the end of a case, this is not passed. It asks for each result to be paired with the
+#: arguments as the call left them.
+WATCH = Code("...")
 
 
 def pack_request(value: Any) -> bytes:

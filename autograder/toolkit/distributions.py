@@ -1,5 +1,6 @@
 """Working out exact distributions, mostly as dicts from outcomes to probabilities."""
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
@@ -57,19 +58,24 @@ def summed(weighted: Iterable[tuple[Any, float]]) -> Distribution:
     totals: Distribution = defaultdict(float)
     for outcome, weight in weighted:
         totals[outcome] += weight
-    return {outcome: total for outcome, total in totals.items() if total}
+    return {outcome: weight for outcome, weight in totals.items() if weight}
 
 
 def normalised(weighted: Iterable[tuple[Any, float]]) -> Distribution:
     """Return the distribution that is proportional to the outcomes' summed weights."""
     weights = summed(weighted)
-    total = sum(weights.values())
-    return {outcome: weight / total for outcome, weight in weights.items()}
+    whole = sum(weights.values())
+    return {outcome: weight / whole for outcome, weight in weights.items()}
 
 
 def marginal(distribution: Mapping[Any, float], statistic: Callable[[Any], Any]) -> Distribution:
     """Return the distribution of ``statistic(outcome)``."""
     return summed((statistic(outcome), chance) for outcome, chance in distribution.items())
+
+
+def total(counts: Iterable[Any]) -> Distribution:
+    """Return the distribution of a sum of independent counts, given their chances of 0, 1, ..."""
+    return dict(enumerate(functools.reduce(np.convolve, counts, np.ones(1))))
 
 
 def then(states: Mapping[Any, float], move: Callable[..., Distribution], *how: Any) -> Distribution:

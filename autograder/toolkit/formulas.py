@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from autograder.student.wire import as_result, unpack_result
+from autograder.student.wire import WATCH, as_result, unpack_result
 from autograder.toolkit.exercise import Criterion
 from autograder.toolkit.trial import Failed, Trial
 
@@ -29,6 +29,8 @@ class Formula(Criterion):
     slack
         An absolute error that is always allowed. A logarithm needs one: it may be near 0, while
         the terms that were summed to get it, and their rounding errors, are large.
+    keeps
+        The name and position of each argument that the answer must leave as it found it.
     """
 
     reference: Callable[..., Any]
@@ -36,6 +38,7 @@ class Formula(Criterion):
     mistakes: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
     tolerance: float = field(default=1e-6, kw_only=True)
     slack: float = field(default=0.0, kw_only=True)
+    keeps: Mapping[str, int] = field(default_factory=dict, kw_only=True)
 
     def test(self, trial: Trial) -> None:
         cases = self.inputs(trial)
@@ -53,6 +56,9 @@ class Formula(Criterion):
                     got=shown,
                     mistake=self._mistake(trial, case, list(zip(cases, outcomes, strict=True))),
                 )
+        for name, position in self.keeps.items():
+            message = f"The result is right, but the call changed {name}. Work on a copy."
+            _watch(trial, cases, position, lambda _, given: as_result(given), message)
 
     def _got(self, trial: Trial, case: tuple, outcome: list[bytes] | str) -> Any:
         got = trial.read(trial.unless_error(outcome, case)[0], case, self.view)
@@ -101,10 +107,13 @@ class Property(Criterion):
     ----------
     repeats
         How many times to call a random answer on each case.
+    in_place
+        The name and position of an argument that the answer must change into what it returns.
     """
 
     holds: Callable[..., None]
     repeats: int = field(default=1, kw_only=True)
+    in_place: Mapping[str, int] = field(default_factory=dict, kw_only=True)
 
     def test(self, trial: Trial) -> None:
         cases = self.inputs(trial)
@@ -114,6 +123,9 @@ class Property(Criterion):
                 if complaint := trial.read(encoded, case, self._complaint):
                     got = trial.show(unpack_result(encoded))
                     raise Failed(complaint, call=trial.call(case), got=got)
+        for name, position in self.in_place.items():
+            message = f"The call returned a changed copy of {name}. Change {name} itself."
+            _watch(trial, cases, position, lambda result, _: result, message)
 
     def _complaint(self, result: Any, *case: Any) -> str:
         try:
@@ -121,3 +133,16 @@ class Property(Criterion):
         except AssertionError as error:
             return str(error)[:500] or "The result breaks a rule of the exercise."
         return ""
+
+
+def _watch(trial: Trial, cases: list[tuple], position: int, wanted: Callable, message: str) -> None:
+    """Fail unless a call leaves an argument equal to ``wanted(result, the argument as given)``."""
+
+    def is_as_wanted(pair: tuple, *case: Any) -> bool:
+        result, afterwards = pair
+        return afterwards[position] == wanted(result, case[position])
+
+    outcomes = trial.answer([(*case, WATCH) for case in cases], 1, trial.new_seed())
+    for case, outcome in zip(cases, outcomes, strict=True):
+        if not trial.read(trial.unless_error(outcome, case)[0], case, is_as_wanted):
+            raise Failed(message, call=trial.call(case))

@@ -12,6 +12,11 @@ WRONG = {
         Edit("(heads + seen) / (heads + tails + seen)", "heads / (heads + tails)", "independent"),
         Edit("heads + tails + seen", "heads + tails"),
         Edit("range(n_future)", "range(1, n_future + 1)"),
+        Edit(
+            "return probability",
+            "return special.beta(heads + n_future, tails) / special.beta(heads, tails)",
+        ),
+        Edit("range(n_future)", "np.arange(heads, heads + n_future) - heads"),
     ],
     "log_evidence": [
         Edit(" - log_beta(alpha_h, alpha_t)", "", named="normalising constant"),
@@ -27,6 +32,7 @@ WRONG = {
         Edit("math.exp(fair -", "math.exp(biased -", named="not fair"),
         Edit("np.logaddexp(fair, biased)", "np.log(np.exp(fair) + np.exp(biased))"),
         Edit("math.exp(fair - np.logaddexp(fair, biased))", "1 / (1 + math.exp(biased - fair))"),
+        Edit("math.log(prior_fair)", "math.log(prior_fair + 1e-12)"),
     ],
     "sequential_predictions": [
         Edit("heads / total", '(heads + (flip == "H")) / (total + 1)', named="its own flip"),

@@ -56,6 +56,7 @@ WRONG = {
         Edit(PICK, "sorted(set(cards))[rng.integers(len(set(cards)))]", named="two cards"),
         Edit("(word, joker)", "(word, cards.count(word) == 1)"),
         Edit("len(cards) + alpha", "bool(cards) + alpha"),
+        Edit("(word, joker)", '(word, joker or word == "joker")'),
     ],
     "perplexity": [
         Edit("(len(known) + 1)", "len(known)", named="pseudocount of <unk>"),
@@ -63,6 +64,7 @@ WRONG = {
         Edit("Counter(types(train))", "Counter(train)"),
         Edit("math.exp(-sum(logs) / len(logs))", "-sum(logs) / len(logs)", named="mean log loss"),
         Edit("math.exp(-sum(logs) / len(logs))", "np.exp(sum(logs)) ** (-1 / len(logs))"),
+        Edit("word if word in known", "word if word.lower() in known"),
     ],
 }
 

@@ -44,6 +44,7 @@ WRONG = {
         Edit("    sizes =", "    n_components = max(labels) + 1\n    sizes =", named="Empty"),
         Edit("+= row", "= row"),
         Edit("+= row", "+= row > 0"),
+        Edit("np.bincount(labels,", "np.bincount(labels[counts.any(axis=1)],"),
     ],
     "log_joint": [
         WHOLE_ALPHA,
@@ -57,6 +58,7 @@ WRONG = {
         Edit("scaled / scaled.sum(axis=1, keepdims=True)", "np.exp(logs)", named="not normalised"),
         Edit(" - logs.max(axis=1, keepdims=True)", ""),
         Edit("logs.max(axis=1, keepdims=True)", "logs.max()"),
+        Edit("np.log(word_probabilities)", "np.log(word_probabilities + 1e-15)"),
     ],
     "draw_parameters": [
         WHOLE_ALPHA,
@@ -65,6 +67,10 @@ WRONG = {
         Edit("rng.dirichlet(row + eta)", "(row + eta) / (row + eta).sum()"),
         Edit("sizes + alpha", "word_counts.sum(axis=1) + alpha"),
         Edit("weights = rng", "weights = np.random", named="Draw everything from rng"),
+        Edit(
+            "np.array([rng.dirichlet(row + eta) for row in word_counts])",
+            "[*map(__import__('functools').cache(rng.dirichlet), map(tuple, word_counts + eta))]",
+        ),
     ],
     "metropolis_hastings_step": [
         Edit(" + math.log(back / forward)", "", named="not symmetric"),
@@ -73,6 +79,9 @@ WRONG = {
         Edit(ACCEPT, "log_ratio > 0"),
         Edit("min(0, log_ratio)", "log_ratio", named="OverflowError"),
         Edit("else state", "else metropolis_hastings_step(state, log_target, proposal, rng)"),
+        Edit(ACCEPT, f"log_target[new] > log_target[state] or {ACCEPT}"),
+        Edit("if back == 0:\n        return state", "back += 1e-12", named="Add nothing"),
+        Edit("back == 0", "back < 1e-12"),
     ],
     "label_conditional": [
         WHOLE_ALPHA,
@@ -90,11 +99,12 @@ WRONG = {
             named="rising factorials",
         ),
         Edit(" - logs.max()", ""),
+        Edit("    seen =", "    labels[j] = 0\n    seen =", named="changed labels"),
     ],
     "collapsed_sweep": [
         Edit("in order", "in []", named="No label ever changes"),
         Edit("counts, current, j", "counts, labels, j", named="starting labels"),
-        Edit("in order", "in sorted(order)", named="not visited as"),
+        Edit("in order", "in sorted(order)", named="given order"),
         Edit("in order", "in dict.fromkeys(order)"),
         Edit("in order", "in rng.permutation(order)"),
         Edit("rng.choice(n_components, p=probabilities)", "np.argmax(probabilities)"),
@@ -102,6 +112,8 @@ WRONG = {
         own_counts("len(row) * eta", "eta"),
         own_counts("math.lgamma(start + steps) - math.lgamma(start)", "steps * math.log(start)"),
         own_counts("size + alpha", "size + (row is seen[labels[j]]) + alpha"),
+        Edit("in order", "in order[::-1]"),
+        Edit("in order", "in [j for j in order if counts[j].any()]"),
     ],
 }
 

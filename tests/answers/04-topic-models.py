@@ -19,6 +19,7 @@ WRONG = {
             """,
             named="only once",
         ),
+        Edit("doc_topic[j, k]", "doc_topic[documents.index(document), k]"),
     ],
     "log_joint": [
         Edit("log_dice(doc_topic, alpha_k) + ", "", named="Add log p(z)"),
@@ -42,12 +43,17 @@ WRONG = {
         Edit("sum(axis=1) - itself", "sum(axis=1)"),
         Edit("n_words * eta", "n_topics * eta", named="not K * eta"),
         Edit("weights / weights.sum()", "weights"),
+        Edit("    return", "    doc_topic[j, current] -= 1\n    return", named="changed doc_topic"),
     ],
     "infer_theta": [
         Edit("theta[:, None] * phi", "1.0 * phi", named="latest theta"),
         Edit("len(phi) * alpha_k", "alpha_k", named="total of the pseudocounts"),
         Edit("phi[:, words]", "phi[:, sorted(set(words))]"),
         Edit("range(n_rounds)", "range(n_rounds + 1)"),
+        Edit(
+            "        theta = (",
+            "        if np.allclose(shares.mean(axis=1), theta): break\n        theta = (",
+        ),
     ],
     "perplexity": [
         Edit("infer_theta(seen,", "infer_theta(seen + unseen,", named="have seen the hidden"),
@@ -77,6 +83,9 @@ WRONG = {
             "; probabilities /= probabilities.sum()",
             named="denominator",
         ),
+        Edit("in order:", "in order[::-1]:"),
+        Edit("in order:", "in dict.fromkeys(order):", named="repeat"),
+        Edit("in order:", "in sorted(order, key=lambda token: token[0]):"),
     ],
 }
 

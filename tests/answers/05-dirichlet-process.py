@@ -21,6 +21,7 @@ WRONG = {
         Edit("counts[word] + alpha * base", "counts[word] or alpha * base"),
         Edit("(i + alpha)", "(i + 1 + alpha)"),
         Edit("(counts[word] + alpha * base) / (i + alpha)", "base", named="no cache"),
+        Edit("26 ** len(word)", "np.int64(26) ** len(word)"),
     ],
     "break_stick": [
         Edit("rng.beta(1, alpha)", "rng.beta(alpha, 1)", named="swapped"),
@@ -28,6 +29,7 @@ WRONG = {
         Edit("return weights", "return [*weights, left]", named="not needed"),
         Edit("return weights", "return [weight / sum(weights) for weight in weights]"),
         Edit("return weights", "return sorted(weights, reverse=True)"),
+        Edit("left >= tolerance", "left >= tolerance and len(weights) < 1000"),
     ],
     "lazy_draw": [
         Edit("(1 - covered) * ", "", named="overrun"),
@@ -35,6 +37,9 @@ WRONG = {
         Edit("dart < covered", "rng.random() < covered"),
         Edit("k == len(weights):", "k == len(weights):\n            dart = 0", named="shortcut"),
         Edit("atoms[k], weights, atoms", "atoms[k], weights[: k + 1], atoms[: k + 1]", "Keep the"),
+        Edit(
+            "covered += weights[k]", "covered += weights[k] * (atoms[k] not in atoms[:k] or k > 2)"
+        ),
     ],
     "sample_dp": [
         Edit("lazy_draw(weights, atoms,", "lazy_draw([], [],", named="a G of its own"),

@@ -33,6 +33,8 @@ WRONG = {
         Edit("dishes[k] for k in z", "menu[draw_index(chances, rng)] for k in z", "same word"),
         Edit("list(base.values())", "[1] * len(base)", named="equally likely"),
         Edit("return z,", "return [menu.index(dishes[k]) for k in z],"),
+        Edit("list(base),", "sorted(base),"),
+        Edit("list(base.values())", "sorted(base.values(), reverse=True)"),
     ],
     "reseat": [
         Edit("alpha * base[words[i]]", "alpha", named="base probability"),
@@ -47,6 +49,11 @@ WRONG = {
         Edit("unused += 1", "unused = len(set(z))", named="not in use"),
         Edit("        sizes[z[i]] += 1\n", ""),
         Edit("for i in order", "for i in []"),
+        Edit("for i in order", "for i in order[::-1]"),
+        Edit("for i in order", "for i in dict.fromkeys(order)", named="repeat"),
+        Edit("        unused += 1", "        del sizes[-1]\n        unused += 1"),
+        Edit("sizes[z[i]] -= 1", "sizes[z[i]] -= 1\n        sizes[-1] += sizes[-1] > 0"),
+        Edit("unused = max(z, default=0)", "unused = len(z) - 1", named="not in use"),
     ],
 }
 

@@ -17,6 +17,10 @@ WRONG = {
         Edit("math.log(alpha) + ", "", named="alpha is not used"),
         Edit("sorted(tables)", "tables"),
         Edit("max(logs)", "0"),
+        Edit("max(logs)", "logs[-1]"),
+        Edit("sorted(tables)", "set(tables)"),
+        Edit("j != i", "data[j] != data[i]"),
+        Edit("append(data[j])", "append(np.array(data)[j])"),
     ],
     "log_density": [
         Edit("np.logaddexp.reduce(logs) - math.log(len(samples))", "np.mean(logs)", "logarithms"),
@@ -24,6 +28,7 @@ WRONG = {
         Edit("len(data) + alpha", "len(data) - 1 + alpha", named="all N observations"),
         Edit("[math.log(alpha) + log_f(x, [])]", "[]"),
         Edit("np.logaddexp.reduce(terms)", "np.log(np.exp(terms).sum())"),
+        Edit("    logs =", "    samples = set(map(tuple, samples))\n    logs ="),
     ],
     "summarise": [
         Edit("return matrix,", "return together.sum(axis=0),", named="These are counts"),
@@ -61,6 +66,9 @@ WRONG = {
                 return new
             """
         ),
+        Edit("in order:", "in order[::-1]:"),
+        Edit("in order:", "in dict.fromkeys(order):", named="repeat"),
+        Edit("sorted(set(", "list(set("),
     ],
 }
 

@@ -23,6 +23,7 @@ WRONG = {
         Edit("sum(tables[r].get", "len(tables[r].get"),
         Edit("base, parents[r], dish", "base, 0 if r else None, dish"),
         Edit("if r is None:", "if not r:"),
+        Edit("tables[r].get(", "tables[r].setdefault(", named="changed tables"),
     ],
     "log_franchise": [
         Edit("len(sizes) * math.log", "0 * math.log", named="dishes are missing"),
@@ -46,6 +47,11 @@ WRONG = {
         ),
         Edit("sizes[table] += 1", "sizes[rng.integers(len(sizes))] += 1"),
         Edit("rng.random()", "np.random.random()", named="Draw everything from rng"),
+        Edit(
+            "    while r",
+            "    tables = [{k: [*menu[k]] for k in menu} for menu in tables]\n    while r",
+            "copy",
+        ),
     ],
     "unseat": [
         Edit(PICK, "position, table = 0, rng.integers(len(sizes))", named="uniformly"),
@@ -53,6 +59,7 @@ WRONG = {
         Edit("r = parents[r]", "r = None", named="too many customers"),
         Edit("del sizes[table]", "pass", named="Remove a table that is empty"),
         Edit("            break", "            r = parents[r]; continue", named="too few"),
+        Edit("r = parents[r]", "r = r - 1 if r else None"),
     ],
 }
 

@@ -8,7 +8,7 @@ from scipy import stats
 
 from autograder.kernel import local_answer
 from autograder.student.wire import as_result, pack_request, unpack_request
-from autograder.toolkit import RNG, Aspect, Code, Exercise, Formula, Sampler
+from autograder.toolkit import RNG, Aspect, Code, Exercise, Formula, Property, Sampler
 from autograder.toolkit.distributions import (
     after_visits,
     beta,
@@ -146,6 +146,21 @@ def test_a_glance_finds_a_gross_error_and_blames_no_mistake_that_was_ruled_out()
     assert not failure(criterion, floored)
     criterion.glances = [(1e-6, RNG)]
     assert failure(criterion, floored).mistake == "Floor."
+
+
+def test_what_a_call_does_to_its_arguments_is_seen():
+    def in_place(items, _):
+        items.sort()
+        return items
+
+    def copied(items, _):
+        return sorted(items)
+
+    keeps = Formula("", 1, copied, cases=[([2, 1], RNG)], keeps={"items": 0})
+    changes = Property("", 1, lambda *_: None, cases=[([2, 1], RNG)], in_place={"items": 0})
+    assert not failure(keeps, copied) and not failure(changes, in_place)
+    assert "changed items" in failure(keeps, in_place).message
+    assert "copy of items" in failure(changes, copied).message
 
 
 def test_slack_is_absolute():

@@ -2,53 +2,42 @@
 
 import math
 from collections import Counter
+from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
-from autograder.checks.chinese_restaurant.expected import (
-    as_meal,
-    as_partition,
-    as_reseating,
-    banquet,
-    crowd,
-    gibbs,
-    is_meal,
-    is_numbered_in_order,
-    is_reseating,
-    log_prob,
-    long_sweep,
-    meals,
-    partitions,
-    posterior,
-    sizes_ignored,
-    still_counted,
-    sweeps,
-)
-from autograder.checks.common import RENUMBERED, not_logged
+from autograder.checks import inputs
+from autograder.checks.chinese_restaurant import expected
+from autograder.checks.chinese_restaurant.expected import gibbs, log_prob, meals, posterior
+from autograder.checks.common import LOG_SLACK, RENUMBERED, not_logged, out_of_order
+from autograder.checks.inputs import some_names, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.partitions import table_count_distribution
 
 
-def some_alpha(rng: np.random.Generator) -> float:
-    return round(rng.uniform(0.3, 5), 1)
+def some_seating(rng: Generator, n: int = 12) -> list[int]:
+    return some_tokens(rng, some_names(rng, some_size(rng, 1, n // 2)), some_size(rng, n // 6, n))
 
 
-def some_seating(rng: np.random.Generator, low: int, high: int) -> list[int]:
-    return (3 * rng.geometric(0.3, rng.integers(low, high + 1)) - 7).tolist()
+def some_grid(rng: Generator, n: int = 12, limits: tuple = (0.05, 50)) -> tuple:
+    alphas = inputs.some_positives(rng, some_size(rng, 1, 5), *limits)
+    return some_seating(rng, n), alphas, inputs.uneven_weights(rng, len(alphas)).tolist()
 
 
-def some_grid(rng: np.random.Generator, low: int, high: int) -> tuple:
-    alphas = [round(some_alpha(rng) + shift, 1) for shift in (0, 1, 3)]
-    return some_seating(rng, low, high), alphas, rng.permutation([0.1, 0.3, 0.6]).tolist()
+def some_menu(rng: Generator, zeros: bool = False) -> dict[str, float]:
+    words = inputs.some_words(rng, some_size(rng, 1, 4))
+    return dict(zip(words, inputs.uneven_weights(rng, len(words), zeros).tolist(), strict=True))
 
 
-def some_sweep(rng: np.random.Generator) -> tuple:
-    base = {"a": round(rng.uniform(0.2, 0.5), 2), "b": round(rng.uniform(0.2, 0.5), 2)}
-    order = rng.permutation(5)[:3].tolist()
-    return list("abaab"), [4, 1, 4, int(rng.choice([4, 2])), 1], order, base, some_alpha(rng), RNG
+def some_sweep(rng: Generator, n: int = 7, n_visits: int = 2) -> tuple:
+    z, base = some_seating(rng, n), {word: p / 2 for word, p in some_menu(rng).items()}
+    dishes = dict(zip(z, some_tokens(rng, [*base], len(z)), strict=True))
+    order = inputs.some_order(rng, len(z), some_size(rng, 1, n_visits))
+    return [dishes[k] for k in z], z, order, base, some_positive(rng), RNG
 
 
-AB = {"a": 0.25, "b": 0.5}
+AB = {"b": 0.5, "a": 0.25}
 
 EXERCISES = [
     Exercise(
@@ -57,8 +46,8 @@ EXERCISES = [
             "A few customers",
             2,
             log_prob,
-            cases=[([0, 0, 1], 2), ([7, 7, 3], 2), ([], 1.5), ([4], 0.5)],
-            draw=lambda rng: (some_seating(rng, 2, 12), some_alpha(rng)),
+            cases=[([0, 0, 1], 2), ([7, 7, 3], 2), ([], 1.5), ([4], 0.5), ([-1, 10**12, -1], 3)],
+            draw=lambda rng: (some_seating(rng), some_positive(rng, 0.05, 50)),
             mistakes={
                 **not_logged(log_prob),
                 "A table of n gives (n - 1)!, not n!: its first customer joined nobody.": (
@@ -73,11 +62,13 @@ EXERCISES = [
             },
         ),
         Formula(
-            "Thousands of customers",
+            "Thousands of customers, and extreme concentrations",
             1,
             log_prob,
-            draw=lambda rng: (some_seating(rng, 2000, 3000), some_alpha(rng)),
-            n_drawn=3,
+            cases=[([5] * 2999 + [0], 1e-6), ([*range(3000)], 10_000), ([0, 1, 0], 1e6)],
+            draw=lambda rng: (some_seating(rng, 3000), some_positive(rng)),
+            n_drawn=2,
+            slack=LOG_SLACK,
         ),
     ),
     Exercise(
@@ -85,25 +76,37 @@ EXERCISES = [
         Property(
             "Numbers the tables in order",
             1,
-            is_numbered_in_order,
-            cases=[(0, 1, RNG), (1, 0.5, RNG), (9, 2, RNG)],
-            repeats=20,
+            expected.is_numbered_in_order,
+            cases=[(0, 1, RNG), (1, 0.5, RNG), (9, 2, RNG), (60, 9, RNG)],
+            repeats=10,
         ),
         UsesRng("Draws from rng", 1, cases=[(5, 2, RNG)]),
         Sampler(
             "A few customers have the exact distribution",
             1,
-            partitions,
+            expected.partitions,
             cases=[(4, 0.6, RNG), (3, 3, RNG)],
-            draw=lambda rng: (4, some_alpha(rng), RNG),
-            view=as_partition,
+            glance=lambda rng: (some_size(rng, 2, 3), some_positive(rng), RNG),
+            n_glanced=6,
+            view=expected.as_partition,
             legend=RENUMBERED,
             mistakes={
-                "Every occupied table has weight 1. It should have its size.": sizes_ignored,
-                "A new table has weight 1. It should have alpha.": lambda n, *_: partitions(n, 1),
+                "Every table has weight 1. It should have its size.": expected.sizes_ignored,
+                "A new table has weight 1. It should have alpha.": (
+                    lambda n, *_: expected.partitions(n, 1)
+                ),
             },
         ),
-        Sampler("So has a crowd", 1, crowd, cases=[(40, 2, RNG)], draws=600, view=as_partition),
+        Sampler(
+            "So has a crowd",
+            1,
+            expected.crowd,
+            cases=[(40, 2, RNG)],
+            draws=600,
+            glances=[(300, 1e6, RNG), (300, 0.001, RNG)],
+            glance_draws=4,
+            view=expected.as_partition,
+        ),
     ),
     Exercise(
         "table_count_probs",
@@ -111,24 +114,23 @@ EXERCISES = [
             "A few customers",
             3,
             table_count_distribution,
-            cases=[(3, 2), (0, 1), (1, 0.5)],
-            draw=lambda rng: (int(rng.integers(2, 9)), some_alpha(rng)),
+            cases=[(3, 2), (0, 1), (1, 0.5), (3, 0.5)],
+            draw=lambda rng: (some_size(rng, 2, 9), some_positive(rng, 0.05, 50)),
             n_drawn=20,
             mistakes={
-                "The entry for 0 tables is missing.": (
-                    lambda n, alpha: table_count_distribution(n, alpha)[1:]
-                ),
+                "The entry for 0 tables is missing.": lambda *c: table_count_distribution(*c)[1:],
                 "Opening a table and joining one are swapped.": (
-                    lambda n, alpha: table_count_distribution(n, alpha)[::-1]
+                    lambda *case: table_count_distribution(*case)[::-1]
                 ),
             },
         ),
         Formula(
-            "Hundreds of customers",
+            "Hundreds of customers, and extreme concentrations",
             1,
             table_count_distribution,
-            draw=lambda rng: (int(rng.integers(200, 301)), 5 * round(some_alpha(rng) + 1)),
-            n_drawn=3,
+            cases=[(300, 1000), (300, 1e-6), (30, 1)],
+            draw=lambda rng: (some_size(rng, 200, 300), some_positive(rng)),
+            n_drawn=1,
         ),
     ),
     Exercise(
@@ -137,26 +139,27 @@ EXERCISES = [
             "A few customers",
             2,
             posterior,
-            cases=[([0, 0], [1, 3], [0.2, 0.8]), ([], [1, 2], [0.3, 0.7]), ([5, 2], [4], [1.0])],
-            draw=lambda rng: some_grid(rng, 2, 12),
-            n_drawn=20,
+            cases=[([0, 0], [1, 3], [0.2, 0.8]), ([], [2, 1], [0.3, 0.7]), ([5, 2], [4], [1.0])],
+            draw=some_grid,
+            n_drawn=30,
             mistakes={
                 "The prior is not used.": lambda z, alphas, p: posterior(z, alphas, [1] * len(p)),
                 "The prior is added to a log likelihood. Take its logarithm first.": (
                     lambda z, alphas, p: posterior(z, alphas, np.exp(p).tolist())
                 ),
-                "These are logarithms. Return probabilities.": (
-                    lambda *case: np.log(posterior(*case))
-                ),
+                "These are logarithms. Return probabilities.": lambda *c: np.log(posterior(*c)),
             },
         ),
         Formula(
-            "Thousands of customers",
+            "Thousands of customers, and extreme priors",
             1,
             posterior,
-            cases=[(list(range(1000)) * 2, [0.5, 700, 900], [0.5, 0.3, 0.2])],  # odds beyond 1e308
-            draw=lambda rng: some_grid(rng, 2000, 3000),
-            n_drawn=3,
+            cases=[
+                ([*range(1000)] * 3, [0.5, 700, 500, 0.1], [0.4, 0.3, 0.2, 0.1]),  # odds over 1e308
+                ([*range(12)], [0.001, 1000], [1.0, 1e-40]),
+            ],
+            draw=partial(some_grid, n=3000, limits=()),
+            n_drawn=2,
         ),
     ),
     Exercise(
@@ -164,18 +167,21 @@ EXERCISES = [
         Property(
             "Serves one dish to each table",
             1,
-            is_meal,
-            cases=[(n, {"to": 0.5, "be": 0.5}, 1, RNG) for n in (0, 1, 9)],
-            repeats=20,
+            expected.as_meal,
+            cases=[(n, {"to": 0.5, "be": 0.5}, 9, RNG) for n in (0, 1, 300)],
+            draw=lambda rng: (9, some_menu(rng, zeros=True), some_positive(rng), RNG),
+            n_drawn=20,
+            repeats=3,
         ),
         UsesRng("Draws from rng", 1, cases=[(4, {"a": 0.5, "b": 0.5}, 2, RNG)]),
         Sampler(
             "A small meal has the exact distribution",
             1,
             meals,
-            cases=[(3, {"a": 0.8, "b": 0.2}, 1.5, RNG)],
-            draw=lambda rng: (2, {"x": 0.1, "y": 0.6, "z": 0.3}, some_alpha(rng), RNG),
-            view=as_meal,
+            cases=[(3, {"the": 0.8, "a": 0.2}, 1.5, RNG)],
+            glances=[(1, {"to": 0.05, "or": 0.05, "be": 0.9}, 1, RNG)],
+            glance=lambda rng: (2, some_menu(rng, zeros=True), some_positive(rng), RNG),
+            view=expected.as_meal,
             legend=RENUMBERED,
             mistakes={
                 "Every dish is equally likely. Draw dishes with the probabilities in base.": (
@@ -186,10 +192,10 @@ EXERCISES = [
         Sampler(
             "So has a banquet",
             1,
-            banquet,
-            cases=[(30, {"a": 0.7, "b": 0.3}, 2, RNG)],
+            expected.banquet,
+            cases=[(30, {"a": 0.3, "b": 0.7}, 2, RNG)],
             draws=600,
-            view=as_meal,
+            view=expected.as_meal,
         ),
         brackets="([",
     ),
@@ -198,15 +204,20 @@ EXERCISES = [
         Property(
             "Keeps one word to a table, and moves only those in order",
             1,
-            is_reseating,
+            expected.as_reseating,
             cases=[
                 ([], [], [], {}, 1, RNG),
                 (["a"], [3], [0, 0], AB, 1, RNG),
                 (list("aab"), [1, 1, 0], [], AB, 5, RNG),
-                (list("abaaba"), [2, 3, 2, 2, 3, -1], [0, 4, 2], AB, 8, RNG),
-                (list("abababab"), [5, 2, 5, 2, 5, 2, 5, 8], [7, 0, 1, 2, 3], AB, 8, RNG),
+                *(
+                    (list("aab"), [k, k, k + gap], [0], AB, 99, RNG)
+                    for k, gap in [(-1, 1), (0, -1)]
+                ),
+                *((list("aab"), [0, 0, k], [0, 1], AB, 99, RNG) for k in (2, 3, 4, 1000)),
+                (list("aab" * 100), [7, 7, -5] * 100, [*range(0, 300, 7)], AB, 900, RNG),
             ],
-            repeats=60,
+            draw=partial(some_sweep, n=14, n_visits=20),
+            repeats=6,
         ),
         UsesRng("Draws from rng", 1, cases=[(list("aaaa"), [0] * 4, [0, 1, 2], AB, 8, RNG)]),
         Sampler(
@@ -214,23 +225,24 @@ EXERCISES = [
             2,
             gibbs,
             cases=[
-                (list("aaaba"), [0, 0, 0, 1, 2], [4], {"a": 0.05, "b": 0.5}, 4, RNG),
-                (list("aaaaab"), [0, 0, 0, 1, 1, 2], [3], AB, 3, RNG),
+                (list("aaaba"), [-1, -1, -1, 1, 2], [4], {"b": 0.5, "a": 0.05}, 4, RNG),
+                (list("aaaaab"), [0, 0, 0, -1, -1, 2], [3], AB, 3, RNG),
             ],
             draws=3000,
-            view=as_reseating,
+            glances=[(list("aab"), [0, 1, 2], [1, 2], {"a": 1e-40, "b": 1e-40}, 1e30, RNG)],
+            view=expected.as_reseating,
             legend=RENUMBERED,
             mistakes={
                 "The customer is still counted at their old table. Take them out first.": (
-                    sweeps(still_counted)
+                    expected.sweeps(lambda old, z, i, new: (z == old) + (z.count(z[i]) - 1 or new))
                 ),
                 "A new table's weight needs the base probability of the word.": (
-                    lambda words, z, order, base, *rest: gibbs(
-                        words, z, order, dict.fromkeys(base, 1), *rest
+                    lambda w, z, order, base, *rest: gibbs(
+                        w, z, order, dict.fromkeys(base, 1), *rest
                     )
                 ),
-                "Every table of the word has weight 1. It should have its size.": sweeps(
-                    lambda _, after, i, fresh: 1 if after.count(after[i]) > 1 else fresh
+                "Every table of the word has weight 1. It should have its size.": expected.sweeps(
+                    lambda _, z, i, new: 1 if z.count(z[i]) > 1 else new
                 ),
             },
         ),
@@ -241,24 +253,21 @@ EXERCISES = [
             cases=[
                 (list("aaa"), [0, 1, 2], [2, 0], AB, 1, RNG),
                 (list("aaaa"), [0, 0, 0, 0], [1, 0, 1], AB, 8, RNG),
+                (list("aaaa"), [1, 1, 0, 2], [2, 3, 2, 0], AB, 0.1, RNG),
             ],
-            draw=some_sweep,
-            draws=3000,
-            view=as_reseating,
+            draws=2000,
+            glance=some_sweep,
+            view=expected.as_reseating,
             legend=RENUMBERED,
-            mistakes={
-                "The customers are not visited in the given order.": (
-                    lambda words, z, order, *rest: gibbs(words, z, sorted(order), *rest)
-                ),
-            },
+            mistakes=out_of_order(gibbs, "customers"),
         ),
         Sampler(
             "So has a sweep over a crowd",
             1,
-            long_sweep,
+            expected.long_sweep,
             cases=[(list("baa" * 12), [0, 1, 1] * 12, list(range(35)), AB, 16, RNG)],
             draws=500,
-            view=as_reseating,
+            view=expected.as_reseating,
         ),
     ),
 ]

@@ -19,7 +19,7 @@ from npb_lib.partitions import (
     table_count_distribution,
 )
 
-Base = dict[str, float]
+Menu = dict[str, float]
 
 
 def log_prob(z: Sequence[int], alpha: float) -> float:
@@ -45,22 +45,31 @@ def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
     ]
 
 
-def as_partition(z: Any, *_: Any) -> tuple:
-    assert isinstance(z, tuple), "Return the seating as a list."
+def as_partition(z: Any, n: int, *_: Any) -> tuple:
+    assert isinstance(z, tuple) and len(z) == n, f"Return a list with the tables of all {n}."
     assert all(isinstance(k, int) for k in z), "Name the tables with integers."
     return partition_of(z)
 
 
+def keeps_the_rest(result: Any, _: list, z: list, order: list, *rest: Any) -> tuple:
+    state, still = as_partition(result, len(z)), sorted(set(range(len(z))) - set(order))
+    assert partition_of(state[i] for i in still) == partition_of(z[i] for i in still), (
+        "Those who are not in order must stay together, or apart, as they were."
+    )
+    return state
+
+
 def is_numbered_in_order(z: Any, n: int, *_: Any) -> None:
-    assert len(as_partition(z)) == n, f"Return one table for each of the {n} customers."
-    assert z == partition_of(z), "Number the tables 0, 1, 2, ... in the order in which they open."
+    assert z == as_partition(z, n), (
+        "Number the tables 0, 1, 2, ... in the order in which they open."
+    )
 
 
 def posterior(z: list[int], alphas: list[float], prior: list[float]) -> np.ndarray:
     return softmax(np.log(prior) + [log_prob(z, alpha) for alpha in alphas])
 
 
-def meals(n: int, base: Base, alpha: float, _: Any = None) -> dict[tuple, float]:
+def meals(n: int, base: Menu, alpha: float, _: Any = None) -> dict[tuple, float]:
     return {
         (z, tuple(dishes[k] for k in z)): chance * math.prod(base[dish] for dish in dishes)
         for z, chance in partitions(n, alpha).items()
@@ -68,19 +77,19 @@ def meals(n: int, base: Base, alpha: float, _: Any = None) -> dict[tuple, float]
     }
 
 
-def is_meal(meal: Any, n: int, *_: Any) -> None:
+def fits(words: Sequence[str], z: Sequence[int]) -> bool:
+    return len(set(zip(z, words, strict=True))) == len(set(z))
+
+
+def as_meal(meal: Any, n: int, base: Menu, *_: Any) -> tuple:
     assert len(meal) == 2, "Return the pair (z, words)."
-    z, words = as_partition(meal[0]), tuple(meal[1])
-    assert len(z) == len(words) == n, "Give a table and a word for each customer."
+    z, words = as_partition(meal[0], n), tuple(meal[1])
+    assert len(words) == n and all(map(base.get, words)), "Give each customer a word from base."
     assert fits(words, z), "Customers who share a table eat the same word."
+    return z, words
 
 
-def as_meal(meal: Any, *case: Any) -> tuple:
-    is_meal(meal, *case)
-    return partition_of(meal[0]), tuple(meal[1])
-
-
-def banquet(n: int, base: Base, alpha: float, _: Any) -> list[Aspect]:
+def banquet(n: int, base: Menu, alpha: float, _: Any) -> list[Aspect]:
     def last_two(meal: tuple) -> tuple:
         return partition_of(meal[0][-2:]), meal[1][-2:]
 
@@ -91,14 +100,10 @@ def banquet(n: int, base: Base, alpha: float, _: Any) -> list[Aspect]:
     ]
 
 
-def fits(words: Sequence[str], z: Sequence[int]) -> bool:
-    return len(set(zip(z, words, strict=True))) == len(set(z))
-
-
 def sweeps(weight: Callable[[tuple, tuple, int, float], float]) -> Callable[..., dict]:
     """Return the exact result of a sweep, if a move has ``weight(before, after, i, alpha H)``."""
 
-    def exact(words: list, z: list, order: list, base: Base, alpha: float, _: Any) -> dict:
+    def exact(words: list, z: list, order: list, base: Menu, alpha: float, _: Any) -> dict:
         def move(before: tuple, i: int) -> dict:
             moves = sorted({partition_of(replaced(before, i, k)) for k in {*before, -1}})
             fresh = alpha * base[words[i]]
@@ -109,21 +114,11 @@ def sweeps(weight: Callable[[tuple, tuple, int, float], float]) -> Callable[...,
     return exact
 
 
-def joint(before: tuple, after: tuple, i: int, fresh: float) -> float:
-    """Tables of other words are the same after every move, so one base probability serves."""
-    return math.exp(log_prob(after, fresh))
+#: Tables of other words are the same after every move, so one base probability serves for all.
+gibbs = sweeps(lambda _, after, i, fresh: math.exp(log_prob(after, fresh)))
 
 
-def still_counted(before: tuple, after: tuple, i: int, fresh: float) -> float:
-    stayed = after == before
-    company = after.count(after[i]) - 1
-    return stayed + (company or fresh)
-
-
-gibbs = sweeps(joint)
-
-
-def long_sweep(words: list, z: list, order: list, base: Base, alpha: float, _: Any) -> list[Aspect]:
+def long_sweep(words: list, z: list, order: list, base: Menu, alpha: float, _: Any) -> list[Aspect]:
     """Every "a" starts at the last customer's table, and all but that one move once."""
     n, fresh = words.count("a"), alpha * base["a"]
 
@@ -134,28 +129,18 @@ def long_sweep(words: list, z: list, order: list, base: Base, alpha: float, _: A
 
     chances = after_visits((n, 1), range(n - 1), move)
     sizes, counts = (marginal(chances, itemgetter(k)) for k in (0, 1))
-
-    def serving(z: tuple) -> int:
-        return len({k for k, word in zip(z, words, strict=True) if word == "a"})
-
+    is_a = [word == "a" for word in words]
     return [
         Aspect("the last customer's table size", lambda z: z.count(z[-1]), sizes),
-        Aspect("the number of tables that serve 'a'", serving, counts),
+        Aspect(
+            "the number of tables of 'a'", lambda z: len({*itertools.compress(z, is_a)}), counts
+        ),
     ]
 
 
-def is_reseating(result: Any, words: list, z: list, order: list, *_: Any) -> None:
-    assert len(as_partition(result)) == len(z), "Return one table for each customer."
-    assert fits(words, result), (
+def as_reseating(result: Any, words: list, z: list, order: list, *_: Any) -> tuple:
+    assert fits(words, as_partition(result, len(z))), (
         "Two different words share a table. A customer can join only a table that serves their "
         "word, and a new table needs a name that is not in use."
     )
-    still = [i for i in range(len(z)) if i not in order]
-    assert partition_of(result[i] for i in still) == partition_of(z[i] for i in still), (
-        "Customers who are not in order must keep their company."
-    )
-
-
-def as_reseating(result: Any, *case: Any) -> tuple:
-    is_reseating(result, *case)
-    return partition_of(result)
+    return keeps_the_rest(result, words, z, order)

@@ -1,91 +1,26 @@
 """Checks for chapter 1: the coin flip."""
 
-import itertools
 import math
-from typing import Any
+from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
+from numpy.random import Generator
 
-from autograder.checks.common import not_logged
-from autograder.toolkit import RNG, Aspect, Exercise, Formula, Property, Sampler, UsesRng
-from npb_lib.coin import Belief, count_flips
-
-
-def some_flips(rng: np.random.Generator, length: int, bias: float) -> str:
-    return "".join(np.where(rng.random(length) < bias, "H", "T"))
-
-
-def some_prior(rng: np.random.Generator) -> tuple[float, float]:
-    return round(rng.uniform(0.2, 5), 1), round(rng.uniform(0.2, 5), 1)
+from autograder.checks.coin_flip import expected
+from autograder.checks.coin_flip.expected import all_heads, evidence, fair, posterior, predictions
+from autograder.checks.common import LOG_SLACK, not_logged
+from autograder.checks.inputs import one_of, some_positives, some_probability, some_size
+from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from npb_lib.coin import count_flips
 
 
-def short(rng: np.random.Generator) -> tuple:
-    return some_flips(rng, int(rng.integers(1, 13)), rng.random()), *some_prior(rng)
+def short(rng: Generator, *second: float, most: int = 12, limits: tuple = (0.05, 20)) -> tuple:
+    """Return flips, any ``second`` argument, and the prior."""
+    heads = rng.random(some_size(rng, 0, most)) < one_of(rng, 0.5, 0.53, rng.random(), 0.01, 0.99)
+    return np.where(heads, b"H", b"T").tobytes().decode(), *second, *some_positives(rng, 2, *limits)
 
 
-def long(rng: np.random.Generator) -> tuple:
-    return some_flips(rng, int(rng.integers(2000, 5001)), rng.uniform(0.47, 0.53)), *some_prior(rng)
-
-
-def with_second(case: tuple, value: float) -> tuple:
-    return case[0], value, *case[1:]
-
-
-def posterior(flips: str, alpha_h: float, alpha_t: float) -> tuple[float, float]:
-    belief = Belief(alpha_h, alpha_t).update(flips)
-    return belief.alpha_heads, belief.alpha_tails
-
-
-def next_head(flips: str, alpha_h: float, alpha_t: float) -> float:
-    return Belief(alpha_h, alpha_t).update(flips).predictive()
-
-
-def all_heads(flips: str, n_future: int, alpha_h: float, alpha_t: float) -> float:
-    return math.exp(Belief(alpha_h, alpha_t).update(flips).log_marginal("H" * n_future))
-
-
-def evidence(flips: str, alpha_h: float, alpha_t: float) -> float:
-    return Belief(alpha_h, alpha_t).log_marginal(flips)
-
-
-def fair(flips: str, prior_fair: float, alpha_h: float, alpha_t: float) -> float:
-    return expit(logit(prior_fair) - len(flips) * math.log(2) - evidence(flips, alpha_h, alpha_t))
-
-
-def predictions(flips: str, alpha_h: float, alpha_t: float, peek: int = 0) -> list[float]:
-    return [next_head(flips[: i + peek], alpha_h, alpha_t) for i in range(len(flips))]
-
-
-def futures(flips: str, n_future: int, alpha_h: float, alpha_t: float, _: Any) -> dict[str, float]:
-    belief = Belief(alpha_h, alpha_t).update(flips)
-    sequences = map("".join, itertools.product("HT", repeat=n_future))
-    return {future: math.exp(belief.log_marginal(future)) for future in sequences}
-
-
-def independent_futures(flips: str, n_future: int, a: float, b: float, _: Any) -> dict[str, float]:
-    chance = next_head(flips, a, b)
-    sequences = futures(flips, n_future, a, b, _)
-    return {s: chance ** s.count("H") * (1 - chance) ** s.count("T") for s in sequences}
-
-
-def long_future(flips: str, n_future: int, alpha_h: float, alpha_t: float, _: Any) -> list[Aspect]:
-    heads = Belief(alpha_h, alpha_t).update(flips).future_heads(n_future)
-    return [
-        Aspect("the number of heads", lambda future: future.count("H"), dict(enumerate(heads))),
-        Aspect(
-            "the first and last flips",
-            lambda future: future[0] + future[-1],
-            futures(flips, 2, alpha_h, alpha_t, _),
-        ),
-    ]
-
-
-def is_flips(future: Any, flips: str, n_future: int, *_: Any) -> None:
-    assert isinstance(future, str), "Return one string, such as 'HTT'."
-    assert len(future) == n_future, f"Return the {n_future} future flips, and no others."
-    assert set(future) <= {"H", "T"}, "Use only the letters H and T."
-
+long = partial(short, most=5000, limits=(1e-6, 1e4))
 
 PLUG_IN = (
     "This treats the future flips as independent, each with the same probability of heads. "
@@ -100,7 +35,8 @@ EXERCISES = [
             2,
             posterior,
             cases=[("HTT", 1, 0.5), ("", 2, 3), ("HH", 1, 1), ("T", 0.5, 0.5)],
-            draw=short,
+            draw=long,
+            n_drawn=15,
             mistakes={
                 "Heads and tails are swapped.": lambda f, a, b: posterior(f, b, a)[::-1],
                 "These are the exponents of the density. Its parameters are larger by 1.": (
@@ -114,19 +50,21 @@ EXERCISES = [
     Exercise(
         "prob_all_heads",
         Formula(
-            "One future flip",
+            "One future flip, after any number seen",
             1,
             all_heads,
-            cases=[("HTT", 1, 1, 1), ("", 1, 2, 3)],
-            draw=lambda rng: with_second(short(rng), 1),
+            cases=[("HTT", 1, 1, 1), ("", 1, 1.2, 1), ("HT" * 1000, 1, 1, 1)],
+            draw=lambda rng: long(rng, 1),
+            n_drawn=15,
         ),
         Formula(
             "Any number of future flips",
             2,
             all_heads,
-            cases=[("HTT", 2, 1, 1), ("H", 0, 1, 1), ("", 3, 0.5, 2), ("HHT", 30, 2, 0.5)],
-            draw=lambda rng: with_second(short(rng), int(rng.integers(2, 9))),
-            mistakes={PLUG_IN: lambda flips, n, a, b: next_head(flips, a, b) ** n},
+            cases=[("HTT", 2, 1, 1), ("H", 0, 1, 1), ("", 3, 0.5, 2), ("HHT", 30, 2, 1)],
+            draw=lambda rng: short(rng, some_size(rng, 0, 30)),
+            n_drawn=50,
+            mistakes={PLUG_IN: lambda flips, n, a, b: expected.next_head(flips, a, b) ** n},
         ),
     ),
     Exercise(
@@ -147,7 +85,15 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula("Thousands of flips", 1, evidence, draw=long, n_drawn=3),
+        Formula(
+            "Thousands of flips, and extreme priors",
+            1,
+            evidence,
+            cases=[("HT" * 2500, 1, 1), ("HT", 1e-6, 1e4), ("HTT", 900, 900)],
+            draw=long,
+            n_drawn=12,
+            slack=LOG_SLACK,
+        ),
     ),
     Exercise(
         "prob_fair",
@@ -156,7 +102,7 @@ EXERCISES = [
             3,
             fair,
             cases=[("HTT", 0.5, 1, 1), ("", 0.3, 1, 1), ("HH", 0.9, 1, 1)],
-            draw=lambda rng: with_second(short(rng), round(rng.uniform(0.05, 0.95), 2)),
+            draw=lambda rng: short(rng, some_probability(rng)),
             mistakes={
                 "prior_fair is not used.": lambda flips, _, a, b: fair(flips, 0.5, a, b),
                 "This is the probability that the coin is not fair.": lambda *case: 1 - fair(*case),
@@ -166,12 +112,16 @@ EXERCISES = [
             },
         ),
         Formula(
-            "Thousands of flips",
+            "Thousands of flips, and extreme priors",
             1,
             fair,
-            cases=[("HT" * 2500, 0.5, 1, 1), ("H" * 5000, 0.5, 1, 1)],
-            draw=lambda rng: with_second(long(rng), 0.5),
-            n_drawn=3,
+            cases=[
+                *((flips, 0.5, 1, 1) for flips in ("HT" * 2500, "H" * 5000, "T" * 5000)),
+                ("T" * 60, 1e-81, 1000, 1),  # a close call between two tiny probabilities
+                ("HT" * 2500, 0.5, 1e4, 1),  # odds beyond 1e308 that it is fair
+            ],
+            draw=lambda rng: long(rng, some_probability(rng)),
+            n_drawn=12,
         ),
     ),
     Exercise(
@@ -180,21 +130,20 @@ EXERCISES = [
             "Predicts each flip from those before it",
             3,
             predictions,
-            cases=[("HTT", 1, 1), ("", 1, 1), ("T", 2, 3)],
+            cases=[("HTT", 1, 1), ("", 1, 1), ("T", 2, 3), ("HHT" * 100, 1e-6, 300)],
             draw=short,
             n_drawn=20,
             mistakes={
                 "Each prediction has already seen its own flip. Predict first, then count.": (
-                    lambda flips, a, b: predictions(flips, a, b, peek=1)
+                    partial(predictions, peek=1)
                 ),
                 "There is one prediction too many: none is wanted after the last flip.": (
                     lambda flips, a, b: predictions(flips + "H", a, b)
                 ),
                 "These are the probabilities of what happened. Give those of a head.": (
-                    lambda flips, a, b: [
-                        chance if flip == "H" else 1 - chance
-                        for flip, chance in zip(flips, predictions(flips, a, b), strict=True)
-                    ]
+                    lambda flips, a, b: np.abs(
+                        np.subtract([flip == "T" for flip in flips], predictions(flips, a, b))
+                    )
                 ),
             },
         ),
@@ -204,29 +153,33 @@ EXERCISES = [
         Property(
             "Returns the right number of flips",
             1,
-            is_flips,
-            cases=[("HTT", 0, 1, 1, RNG), ("", 1, 1, 1, RNG), ("HTT", 7, 1, 1, RNG)],
-            repeats=20,
+            expected.is_flips,
+            cases=[("HTT", 0, 1, 1, RNG), ("", 1, 1, 1, RNG), ("HT" * 900, 1200, 1, 1, RNG)],
+            draw=lambda rng: (*short(rng, some_size(rng, 0, 40)), RNG),
+            n_drawn=20,
+            repeats=2,
         ),
         UsesRng("Draws from rng", 1, cases=[("HT", 4, 1, 1, RNG)]),
         Sampler(
             "A short future has the exact distribution",
             3,
-            futures,
+            expected.futures,
             cases=[("H", 3, 0.3, 0.8, RNG), ("TTH", 2, 3, 0.5, RNG), ("", 2, 0.2, 0.2, RNG)],
-            draw=lambda rng: (*with_second(short(rng), 3), RNG),
+            draws=3000,
+            glances=[("", 1, 1e-6, 0.1, RNG), ("T" * 400 + "H" * 100, 2, 1, 1, RNG)],
+            glance=lambda rng: (*short(rng, some_size(rng, 1, 3), limits=(0.05, 1000)), RNG),
             view=lambda future, *_: "".join(future),
             mistakes={
-                PLUG_IN: independent_futures,
-                "The observed flips are not used.": lambda _, *rest: futures("", *rest),
+                PLUG_IN: expected.independent_futures,
+                "The observed flips are not used.": lambda _, *rest: expected.futures("", *rest),
             },
         ),
         Sampler(
             "So has a long future",
             1,
-            long_future,
+            expected.long_future,
             cases=[("HTT", 40, 1, 1, RNG)],
-            draws=1000,
+            draws=600,
             view=lambda future, *_: "".join(future),
         ),
     ),

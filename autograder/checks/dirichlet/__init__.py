@@ -1,51 +1,47 @@
 """Checks for chapter 2: the Dirichlet distribution."""
 
-import numpy as np
+from functools import partial
 
-from autograder.checks.common import MANY_WORDS, TWO_WORDS, not_logged
-from autograder.checks.dirichlet.expected import (
-    UNIGRAM_MISTAKES,
-    evidence,
-    fourth_word,
-    frozen_urn,
-    games,
-    group_shares,
-    is_colours,
-    is_distribution,
-    is_game,
-    log_orders,
-    long_game,
-    long_urn,
-    next_throw,
-    tally,
-    unigram,
-    urn,
-)
+import numpy as np
+from numpy.random import Generator
+
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK, MANY_WORDS, TWO_WORDS, not_logged, two_values
+from autograder.checks.dirichlet import expected
+from autograder.checks.dirichlet.expected import evidence, next_throw, tally, unigram
+from autograder.checks.inputs import shuffled, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
 
-def die(rng: np.random.Generator, sides: int = 0, throws: int = 0) -> tuple[list, list]:
-    sides = sides or int(rng.integers(2, 6))
-    pseudocounts = rng.uniform(0.2, 4, sides).round(1).tolist()
-    theta = rng.dirichlet(np.ones(sides))
-    return rng.choice(sides, throws or rng.integers(1, 10), p=theta).tolist(), pseudocounts
+def die(rng: Generator, sides: tuple = (1, 6), throws: int = 9, limits: tuple = (0.2, 20)) -> tuple:
+    pseudocounts = inputs.some_positives(rng, some_size(rng, *sides), *limits)
+    return some_tokens(rng, range(len(pseudocounts)), some_size(rng, 0, throws)), pseudocounts
 
 
-def some_urn(rng: np.random.Generator) -> tuple:
-    seen, pseudocounts = die(rng, sides=3, throws=2)
-    return seen, 2, pseudocounts, RNG
+large_die = partial(die, sides=(1, 200), throws=3000, limits=(1e-6, 1e4))
 
 
-def texts(rng: np.random.Generator, n_types: int = 6, length: int = 8) -> tuple:
-    words = np.array([f"w{number}" for number in range(n_types)])
-    theta = rng.dirichlet(np.ones(n_types))
-    train, test = (rng.choice(words, rng.integers(length // 2, length), p=theta) for _ in range(2))
-    return train.tolist(), test.tolist(), words.tolist(), round(rng.uniform(0.05, 2), 2)
+def some_groups(rng: Generator) -> tuple:
+    seen, pseudocounts = die(rng, (2, 12), 300, (0.2, 1000))
+    n_groups = some_size(rng, 2, len(pseudocounts))
+    groups = [*range(n_groups), *some_tokens(rng, range(n_groups), len(pseudocounts) - n_groups)]
+    return seen, pseudocounts, shuffled(rng, groups), RNG
 
 
-def with_unknowns(case: tuple) -> tuple:
-    train, test, vocabulary, eta = case
-    return train, [*test, vocabulary[0]], vocabulary[::2], eta
+def some_urn(rng: Generator, most: int = 2) -> tuple:
+    seen, pseudocounts = die(rng, (1, 12), 300, (0.05, 1000))
+    return seen, some_size(rng, 1, most), pseudocounts, RNG
+
+
+def some_game(rng: Generator) -> tuple:
+    base = two_values(*inputs.some_words(rng, 2), inputs.some_probability(rng))
+    return some_size(rng, 1, 3), some_positive(rng), base, RNG
+
+
+def texts(rng: Generator, n_unknown: int = 3, n_types: int = 6, length: int = 8) -> tuple:
+    words = inputs.some_words(rng, some_size(rng, 1, n_types) + n_unknown)
+    train, test = (some_tokens(rng, words, some_size(rng, least, length)) for least in (0, 1))
+    return train, test, words[n_unknown:], some_positive(rng, 1e-6)
 
 
 EXERCISES = [
@@ -55,12 +51,10 @@ EXERCISES = [
             "Adds the counts to the pseudocounts",
             2,
             next_throw,
-            cases=[([0, 0, 1, 0], [2, 1, 1]), ([1], [0.5, 0.5, 2]), ([], [1, 3])],
-            draw=die,
+            cases=[([0, 0, 1, 0], [2, 1, 1]), ([1], [0.5, 0.5, 2]), ([], [1e-6, 3e-6])],
+            draw=lambda rng: inputs.one_of(rng, die, die, large_die)(rng),
             mistakes={
-                "The prior is left out.": lambda seen, alphas: (
-                    tally(seen, alphas) / (len(seen) or 1)
-                ),
+                "The prior is left out.": lambda seen, a: tally(seen, a) / (len(seen) or 1),
                 "The observations are not used.": lambda _, alphas: next_throw([], alphas),
                 "These are the posterior's parameters. Divide them by their sum.": (
                     lambda seen, alphas: tally(seen, alphas) + alphas
@@ -76,10 +70,11 @@ EXERCISES = [
             evidence,
             cases=[([0, 0, 1, 0], [2, 1, 1]), ([], [2, 3]), ([1], [0.5, 0.5, 2])],
             draw=die,
+            slack=LOG_SLACK,
             mistakes={
                 **not_logged(evidence),
                 "This counts every order of the throws. Leave out the multinomial coefficient.": (
-                    lambda seen, alphas: evidence(seen, alphas) + log_orders(seen)
+                    lambda seen, alphas: evidence(seen, alphas) + expected.log_orders(seen)
                 ),
                 "Every throw is predicted from the prior. Count each before predicting the next.": (
                     lambda seen, alphas: np.log(next_throw([], alphas)[seen]).sum()
@@ -87,7 +82,13 @@ EXERCISES = [
             },
         ),
         Formula(
-            "Thousands of throws", 1, evidence, draw=lambda rng: die(rng, 200, 3000), n_drawn=2
+            "Thousands of throws, and extreme pseudocounts",
+            1,
+            evidence,
+            cases=[([199, 7, 7] * 1000, [0.5] * 200), ([0], [1e-6, 1e4])],
+            draw=large_die,
+            n_drawn=8,
+            slack=LOG_SLACK,
         ),
     ),
     Exercise(
@@ -95,24 +96,27 @@ EXERCISES = [
         Property(
             "Returns a probability for each group",
             1,
-            is_distribution,
+            expected.is_distribution,
             cases=[([], [1, 1], [0, 1], RNG), ([3, 0], [1, 0.2, 2, 1], [2, 0, 1, 0], RNG)],
-            repeats=20,
+            draw=some_groups,
+            n_drawn=20,
         ),
         UsesRng("Draws from rng", 1, cases=[([0], [1, 1], [0, 1], RNG)]),
         Sampler(
             "Has the posterior's distribution",
             2,
-            group_shares,
+            expected.group_shares,
             cases=[
                 ([0, 0, 1, 0], [2, 1, 1], [1, 0, 0], RNG),
                 ([3], [0.3, 0.2, 0.6, 0.2], [2, 0, 1, 0], RNG),
             ],
-            draw=lambda rng: (*die(rng, sides=5), rng.permutation([0, 0, 1, 1, 2]).tolist(), RNG),
             draws=2000,
+            glances=[([10] * 30, [1] * 11, [*range(11)], RNG)],
+            glance=some_groups,
+            n_glanced=8,
             mistakes={
                 "This is a draw from the prior: seen is not used.": (
-                    lambda _, *rest: group_shares([], *rest)
+                    lambda _, *rest: expected.group_shares([], *rest)
                 ),
             },
         ),
@@ -122,31 +126,36 @@ EXERCISES = [
         Property(
             "Returns the right number of colours",
             1,
-            is_colours,
-            cases=[([0], 0, [1, 1], RNG), ([], 1, [1, 1], RNG), ([2, 2], 7, [1, 0.5, 2], RNG)],
-            repeats=20,
+            expected.is_colours,
+            cases=[([0], 0, [1, 1], RNG), ([], 1, [1], RNG), ([2, 2], 1200, [1, 0.5, 2], RNG)],
+            draw=partial(some_urn, most=20),
+            n_drawn=20,
         ),
         UsesRng("Draws from rng", 1, cases=[([0], 4, [1, 1, 1], RNG)]),
         Sampler(
             "A few draws have the exact distribution",
             2,
-            urn,
+            expected.urn,
             cases=[([], 3, [0.3, 0.8], RNG), ([2, 0, 2], 2, [0.5, 1.5, 0.2], RNG)],
-            draw=some_urn,
             draws=3000,
+            glances=[([], 1, [1e-6, 0.1], RNG), ([299] * 300, 1, [0.01] * 300, RNG)],
+            glance=some_urn,
+            n_glanced=10,
             mistakes={
-                "The urn does not change between draws. Add a ball after each.": frozen_urn,
+                "The urn does not change between draws. Add a ball after each.": (
+                    expected.frozen_urn
+                ),
                 "The balls added by the draws in seen are missing.": (
-                    lambda _, *rest: urn([], *rest)
+                    lambda _, *rest: expected.urn([], *rest)
                 ),
             },
         ),
         Sampler(
             "So do many draws",
             1,
-            long_urn,
+            expected.long_urn,
             cases=[([1], 30, [1, 0.5, 0.5], RNG)],
-            draws=800,
+            draws=700,
         ),
     ),
     Exercise(
@@ -154,40 +163,37 @@ EXERCISES = [
         Property(
             "Returns a word and a flag for each turn",
             1,
-            is_game,
-            cases=[
-                (0, 1, TWO_WORDS, RNG),
-                (1, 0.5, TWO_WORDS, RNG),
-                (8, 2, MANY_WORDS, RNG),
-            ],
-            repeats=20,
+            expected.is_game,
+            cases=[(0, 1, TWO_WORDS, RNG), (1, 0.5, TWO_WORDS, RNG), (1200, 2, MANY_WORDS, RNG)],
+            repeats=2,
         ),
         UsesRng("Draws from rng", 1, cases=[(4, 2, TWO_WORDS, RNG)]),
         Sampler(
             "A short game has the exact distribution",
             1,
-            games,
+            expected.games,
             cases=[(2, 0.5, TWO_WORDS, RNG), (3, 2.5, TWO_WORDS, RNG)],
-            draw=lambda rng: (3, round(rng.uniform(0.5, 4), 1), TWO_WORDS, RNG),
+            glances=[(2, 0.01, two_values("joker", "JOKER", 0.5), RNG)],
+            glance=some_game,
         ),
         Sampler(
             "The rich get richer",
             1,
-            fourth_word,
+            expected.fourth_word,
             cases=[(4, 2.5, TWO_WORDS, RNG)],
             draws=20_000,
             mistakes={
                 "Every word said so far is equally likely. A word said twice has two cards.": (
-                    lambda *case: fourth_word(*case, per_type=True)
+                    partial(expected.fourth_word, per_type=True)
                 )
             },
         ),
         Sampler(
             "A long game has the exact distribution",
             1,
-            long_game,
+            expected.long_game,
             cases=[(25, 3, TWO_WORDS, RNG)],
-            draws=2000,
+            draws=1500,
         ),
         brackets="[(",
     ),
@@ -198,25 +204,28 @@ EXERCISES = [
             2,
             unigram,
             cases=[(["a"], ["a", "b"], ["a", "b"], 0.5), ([], ["b"], ["a", "b"], 2)],
-            draw=texts,
-            n_drawn=20,
-            mistakes=UNIGRAM_MISTAKES,
+            draw=partial(texts, n_unknown=0),
+            mistakes=expected.UNIGRAM_MISTAKES,
         ),
         Formula(
             "Some words are unknown",
             2,
             unigram,
-            cases=[(["a", "a", "x"], ["a", "y"], ["a", "b"], 1), (["x"], ["x", "a"], ["a"], 0.5)],
-            draw=lambda rng: with_unknowns(texts(rng)),
-            n_drawn=20,
-            mistakes=UNIGRAM_MISTAKES,
+            cases=[
+                (["a", "a", "x"], ["a", "y"], ["a", "b"], 1),
+                (["x"], ["x", "a"], [], 0.5),
+                (["<unk>", "x", "A", "a", "a"], ["<unk>", "unk", "a"], ["unk", "<UNK>", "a"], 0.5),
+            ],
+            draw=texts,
+            mistakes=expected.UNIGRAM_MISTAKES,
         ),
         Formula(
             "Thousands of tokens",
             1,
             unigram,
-            draw=lambda rng: with_unknowns(texts(rng, 400, 4000)),
-            n_drawn=2,
+            cases=[(["a", "x"] * 2000, ["b", "a", "y"] * 1000, ["b", "a"], 1e-6)],
+            draw=partial(texts, n_unknown=50, n_types=400, length=4000),
+            n_drawn=3,
         ),
     ),
 ]

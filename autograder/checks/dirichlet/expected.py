@@ -6,14 +6,13 @@ from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import gammaln
 
-from autograder.checks.common import CHANCES, log_loss
+from autograder.checks.common import Base, log_loss
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import marginal
-from npb_lib.dirichlet import log_marginal_likelihood, log_rising, predictive
-from npb_lib.unigram import UnigramModel
+from autograder.toolkit.distributions import beta, marginal, total
+from npb_lib.coin import Belief
+from npb_lib.dirichlet import log_marginal_likelihood, predictive
 
 
 def tally(seen: Any, pseudocounts: Any) -> np.ndarray:
@@ -35,13 +34,11 @@ def log_orders(seen: list) -> float:
 def group_shares(seen: list, pseudocounts: list, groups: list, _: Any) -> list[Aspect]:
     merged = np.bincount(groups, tally(seen, pseudocounts) + pseudocounts)
     aspects = [
-        Aspect(f"entry {group}", itemgetter(group), stats.beta(mass, merged.sum() - mass))
+        Aspect(f"entry {group}", itemgetter(group), beta(mass, merged.sum() - mass))
         for group, mass in enumerate(merged)
     ]
-    if len(merged) > 2:
-        label = "entry 0 as a share of entries 0 and 1"
-        aspects.append(Aspect(label, lambda p: p[0] / (p[0] + p[1]), stats.beta(*merged[:2])))
-    return aspects
+    label = "entry 0 as a share of entries 0 and 1"
+    return [*aspects, Aspect(label, lambda p: p[0] / (p[0] + p[1]), beta(*merged[:2]))]
 
 
 def is_distribution(shares: Any, seen: list, pseudocounts: list, groups: list, _: Any) -> None:
@@ -49,7 +46,7 @@ def is_distribution(shares: Any, seen: list, pseudocounts: list, groups: list, _
     assert min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6, "Return probabilities that sum to 1."
 
 
-def urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> dict[tuple, float]:
+def urn(seen: list, n_draws: int, pseudocounts: list, _: Any = None) -> dict[tuple, float]:
     sequences = list(itertools.product(range(len(pseudocounts)), repeat=n_draws))
     counts = [tally(sequence, pseudocounts) for sequence in sequences]
     logs = log_marginal_likelihood(counts, tally(seen, pseudocounts) + pseudocounts)
@@ -58,15 +55,15 @@ def urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> dict[tuple, flo
 
 def frozen_urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> dict[tuple, float]:
     chances = next_throw(seen, pseudocounts)
-    return {draws: chances[list(draws)].prod() for draws in urn(seen, n_draws, pseudocounts, _)}
+    return {draws: chances[list(draws)].prod() for draws in urn(seen, n_draws, pseudocounts)}
 
 
 def long_urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> list[Aspect]:
     balls = tally(seen, pseudocounts) + pseudocounts
-    zeros = stats.betabinom.pmf(range(n_draws + 1), n_draws, balls[0], balls[1:].sum())
+    zeros = Belief(balls[0], balls[1:].sum()).future_heads(n_draws)
     return [
         Aspect("the count of colour 0", lambda draws: draws.count(0), dict(enumerate(zeros))),
-        Aspect("the first and last draws", itemgetter(0, -1), urn(seen, 2, pseudocounts, _)),
+        Aspect("the first and last draws", itemgetter(0, -1), urn(seen, 2, pseudocounts)),
     ]
 
 
@@ -76,20 +73,15 @@ def is_colours(draws: Any, seen: list, n_draws: int, pseudocounts: list, _: Any)
     assert set(draws) <= set(range(len(pseudocounts))), "Colours are integers from 0 to K - 1."
 
 
-def games(n_turns: int, alpha: float, *_: Any) -> dict[tuple, float]:
+def games(n_turns: int, alpha: float, base: Base, _: Any) -> dict[tuple, float]:
     """A game's probability is the urn's, times each turn's chance of its route given its word."""
-    exact = {}
-    for words in itertools.product(CHANCES, repeat=n_turns):
-        pseudocounts = [alpha * chance for chance in CHANCES.values()]
-        whole = math.exp(log_marginal_likelihood([words.count(w) for w in CHANCES], pseudocounts))
-        routes = [
-            np.array([alpha * CHANCES[word], words[:i].count(word)]) for i, word in enumerate(words)
-        ]
+    words, balls, exact = list(base.chances), [alpha * p for p in base.chances.values()], {}
+    for colours, whole in urn([], n_turns, balls).items():
+        fresh = [balls[k] / (balls[k] + colours[:i].count(k)) for i, k in enumerate(colours)]
         for jokers in itertools.product([True, False], repeat=n_turns):
-            shares = (
-                ways[1 - joker] / ways.sum() for ways, joker in zip(routes, jokers, strict=True)
-            )
-            exact[tuple(zip(words, jokers, strict=True))] = whole * math.prod(shares)
+            routes = (p if joker else 1 - p for p, joker in zip(fresh, jokers, strict=True))
+            turns = zip([words[k] for k in colours], jokers, strict=True)
+            exact[tuple(turns)] = whole * math.prod(routes)
     return exact
 
 
@@ -107,23 +99,14 @@ def fourth_word(*case: Any, per_type: bool = False) -> list[Aspect]:
     return [Aspect("which of two words the fourth turn repeats", choice, exact)]
 
 
-def long_game(n_turns: int, alpha: float, *_: Any) -> list[Aspect]:
-    balls = [alpha * chance for chance in CHANCES.values()]
-    said = stats.betabinom.pmf(range(n_turns + 1), n_turns, *balls)
-    stirling = np.abs(np.poly(np.arange(n_turns)))[::-1]
-    logs = np.arange(n_turns + 1) * np.log(alpha) - log_rising(alpha, np.array(n_turns))
-    jokers = stirling * np.exp(logs)
+def long_game(n_turns: int, alpha: float, base: Base, _: Any) -> list[Aspect]:
+    said = dict(
+        enumerate(Belief(*(alpha * p for p in base.chances.values())).future_heads(n_turns))
+    )
+    jokers = total([[0, 1], *(predictive([0, 0], [cards, alpha]) for cards in range(1, n_turns))])
     return [
-        Aspect(
-            "the number of times that 'a' is said",
-            lambda turns: sum(word == "a" for word, _ in turns),
-            dict(enumerate(said)),
-        ),
-        Aspect(
-            "the number of jokers",
-            lambda turns: sum(joker for _, joker in turns),
-            dict(enumerate(jokers)),
-        ),
+        Aspect("how often 'a' is said", lambda turns: sum(w == "a" for w, _ in turns), said),
+        Aspect("the number of jokers", lambda turns: sum(joker for _, joker in turns), jokers),
     ]
 
 
@@ -137,10 +120,9 @@ def is_game(turns: Any, n_turns: int, *_: Any) -> None:
 
 
 def unigram(train: list, test: list, vocabulary: list, eta: float) -> float:
-    if not train:
-        return len(vocabulary) + 1.0
-    model = UnigramModel((len(vocabulary) + 1) * eta, vocabulary=vocabulary)
-    return model.fit([train]).perplexity([test])
+    numbers = {word: number for number, word in enumerate(vocabulary, 1)}
+    seen, scored = ([numbers.get(word, 0) for word in text] for text in (train, test))
+    return math.exp(-np.log(next_throw(seen, [eta] * (len(numbers) + 1))[scored]).mean())
 
 
 def only(known: list, tokens: list) -> list:
@@ -149,16 +131,14 @@ def only(known: list, tokens: list) -> list:
 
 UNIGRAM_MISTAKES = {
     "The denominator leaves out the pseudocount of <unk>.": lambda train, test, words, eta: (
-        unigram(train, test, words, eta)
-        * (len(train) + len(words) * eta)
-        / (len(train) + (len(words) + 1) * eta)
+        unigram(train, test, words, eta) * (1 - eta / (len(train) + (len(words) + 1) * eta))
     ),
     "eta is the pseudocount of each type, not their total.": lambda train, test, words, eta: (
         unigram(train, test, words, eta / (len(words) + 1))
     ),
     **log_loss(unigram),
     "Unknown test tokens are skipped. Score them as <unk>.": lambda train, test, words, eta: (
-        unigram(train, only(words, test), words, eta)
+        unigram(train, only(words, test) or test, words, eta)
     ),
     "Unknown training tokens are dropped. Count them as <unk>.": lambda train, test, words, eta: (
         unigram(only(words, train), test, words, eta)

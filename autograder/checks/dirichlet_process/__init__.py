@@ -1,44 +1,45 @@
 """Checks for chapter 5: the Dirichlet process."""
 
+import string
+from functools import partial
 from operator import itemgetter
 
-import numpy as np
-from scipy import stats
+from numpy.random import Generator
 
-from autograder.checks.common import MANY_WORDS, TWO_WORDS
-from autograder.checks.dirichlet_process.expected import (
-    UNIFORM,
-    extends,
-    future,
-    independent,
-    is_values,
-    long_future,
-    moments,
-    prior,
-    prior_concentration,
-    stick,
-    stops_in_time,
-    text,
-    walk,
-    with_variance,
-)
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK, MANY_WORDS, TWO_WORDS, two_values
+from autograder.checks.dirichlet_process import expected
+from autograder.checks.dirichlet_process.expected import UNIFORM, future, moments, text
+from autograder.checks.inputs import one_of, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Aspect, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.distributions import beta
 
 
-def some_alpha(rng: np.random.Generator) -> float:
-    return round(rng.uniform(0.5, 4), 1)
+def some_interval(rng: Generator) -> tuple:
+    """The observations repeat, and some lie at the ends of the interval, or very near them."""
+    points = [0, 1e-9, 0.1, 0.25, 0.3, 0.300000001, 0.5, 0.7, 0.99, 1]
+    low, high = sorted(inputs.shuffled(rng, points)[:2])
+    observations = some_tokens(rng, [low, high, *points], some_size(rng, 0, one_of(rng, 9, 9, 400)))
+    return observations, low, high, some_positive(rng)
 
 
-def some_interval(rng: np.random.Generator) -> tuple:
-    low, high = np.sort(rng.choice(np.arange(11) / 10, 2, replace=False)).tolist()
-    observations = (rng.integers(0, 10, rng.integers(1, 9)) / 10 + 0.05).round(2).tolist()
-    return observations, low, high, some_alpha(rng)
+def some_text(rng: Generator, n_types: int = 4, length: int = 8, longest: int = 4) -> tuple:
+    letters = one_of(rng, "an", string.ascii_lowercase)
+    types = ["".join(some_tokens(rng, letters, some_size(rng, 1, longest))) for _ in range(n_types)]
+    words = some_tokens(rng, types, some_size(rng, 1, length))
+    return words, some_positive(rng), inputs.some_probability(rng)
 
 
-def some_text(rng: np.random.Generator, n_types: int = 3, length: int = 8) -> tuple:
-    types = ["".join(rng.choice(list("abn"), rng.integers(1, n_types))) for _ in range(n_types)]
-    words = rng.choice(types, rng.integers(length // 4, length + 1)).tolist()
-    return words, some_alpha(rng), round(rng.uniform(0.1, 0.9), 1)
+def some_pieces(rng: Generator) -> tuple:
+    weights = inputs.some_weights(rng, some_size(rng, 1, 12), 100)[1:].tolist()
+    atoms = some_tokens(rng, [0.0, 0.9, 0.5, 0.1, 0.7, 0.3], len(weights))
+    return weights, atoms, some_positive(rng, 0.2, 30), UNIFORM, RNG
+
+
+def some_future(rng: Generator) -> tuple:
+    base = one_of(rng, UNIFORM, two_values(*inputs.some_words(rng, 2)), two_values(1, 0))
+    observations = some_tokens(rng, [*base.chances] or [0.5, 0.0, 0.25], some_size(rng, 0, 9))
+    return observations, some_size(rng, 1, 3), some_positive(rng, 0.01, 10), base, RNG
 
 
 NEW_G = "The values are independent, as if each came from a G of its own. Keep the pieces."
@@ -64,16 +65,16 @@ EXERCISES = [
             "The mean and the variance",
             2,
             moments,
-            cases=[([0.2, 0.2, 0.7], 0, 0.5, 2), ([], 0.1, 0.4, 3), ([0.3], 0, 1, 1)],
+            cases=[([0.2, 0.2, 0.7], 0, 0.5, 2), ([0.3], 0, 1, 1), ([0, 1, 1], 0, 1, 0.5)],
             draw=some_interval,
             mistakes={
                 "The variance uses the prior's concentration. Use the posterior's.": (
-                    with_variance(lambda right, n, alpha: right * (alpha + n + 1) / (alpha + 1))
+                    expected.with_variance(lambda right, n, a: right * (a + n + 1) / (a + 1))
                 ),
                 "The variance's denominator is too small by 1.": (
-                    with_variance(lambda right, n, alpha: right * (alpha + n + 1) / (alpha + n))
+                    expected.with_variance(lambda right, n, a: right * (a + n + 1) / (a + n))
                 ),
-                "This is the standard deviation.": with_variance(lambda right, *_: right**0.5),
+                "This is the standard deviation.": expected.with_variance(lambda v, *_: v**0.5),
             },
         ),
         brackets="([",
@@ -84,25 +85,24 @@ EXERCISES = [
             "A few words",
             3,
             text,
-            cases=[(["a", "a"], 2, 0.52), ([], 1, 0.5), (["an"], 3, 0.2), (["a"] * 3, 50, 0.9)],
+            cases=[(["a", "a"], 2, 0.52), ([], 1, 0.5), (["an", "na", "a"], 3, 0.2)],
             draw=some_text,
-            n_drawn=20,
+            n_drawn=30,
+            slack=LOG_SLACK,
             mistakes={
-                "A word of L letters goes on L - 1 times, not L times.": (
-                    lambda *case: text(*case, shift=1)
-                ),
+                "A word of L letters goes on L - 1 times, not L times.": partial(text, goes_on=0),
                 "There is no cache: every word is spelled anew.": lambda words, *rest: sum(
                     text([word], *rest) for word in words
                 ),
             },
         ),
         Formula(
-            "Thousands of words",
+            "Thousands of words, and long words",
             1,
             text,
-            cases=[(["z" * 30, "a"] * 1000, 10, 0.5)],
-            draw=lambda rng: some_text(rng, 30, 2000),
-            n_drawn=2,
+            cases=[(["z" * 30, "a"] * 1000, 10, 0.5), (["a" * 30, "a" * 29 + "b"], 0.01, 0.999999)],
+            draw=partial(some_text, n_types=40, length=2000, longest=30),
+            n_drawn=3,
         ),
     ),
     Exercise(
@@ -110,21 +110,25 @@ EXERCISES = [
         Property(
             "Stops as soon as little enough is left",
             1,
-            stops_in_time,
-            cases=[(1, 0.2, RNG), (0.5, 0.9, RNG), (20, 0.001, RNG)],
-            repeats=30,
+            expected.stops_in_time,
+            cases=[(1, 0.2, RNG), (0.5, 0.9, RNG), (0.001, 0.001, RNG), (200, 0.001, RNG)],
+            draw=lambda rng: (some_positive(rng, 0.01, 30), one_of(rng, 0.001, 0.05, 0.9), RNG),
+            n_drawn=12,
+            repeats=4,
         ),
         UsesRng("Draws from rng", 1, cases=[(2, 0.2, RNG)]),
         Sampler(
             "The weights follow GEM(alpha)",
             2,
-            stick,
+            expected.stick,
             cases=[(3, 0.2, RNG), (0.6, 0.01, RNG)],
-            draw=lambda rng: (some_alpha(rng), round(rng.uniform(0.1, 0.5), 2), RNG),
             draws=2000,
+            glances=[(0.05, 0.001, RNG), (300, 0.9, RNG)],
+            glance=lambda rng: (some_positive(rng, 0.05, 20), round(rng.uniform(0.1, 0.9), 2), RNG),
+            n_glanced=4,
             mistakes={
                 "The Beta's parameters are swapped.": lambda alpha, *_: [
-                    Aspect("the first weight", itemgetter(0), stats.beta(alpha, 1))
+                    Aspect("the first weight", itemgetter(0), beta(alpha, 1))
                 ],
             },
         ),
@@ -134,30 +138,31 @@ EXERCISES = [
         Property(
             "Keeps the known pieces, and adds only what is needed",
             2,
-            extends,
+            expected.extends,
             cases=[
                 ([], [], 2, UNIFORM, RNG),
-                ([0.5, 0.125], ["a", "b"], 2, MANY_WORDS, RNG),
+                ([0.125, 0.5], ["b", "a"], 2, MANY_WORDS, RNG),
+                ([0.1, 0.1], ["a", "a"], 5, TWO_WORDS, RNG),
+                ([0.2], [0], 0.001, two_values(1, 0), RNG),
             ],
-            repeats=200,
+            repeats=100,
         ),
         UsesRng("Draws from rng", 1, cases=[([0.3], [0.5], 2, UNIFORM, RNG)]),
         Sampler(
             "The walk has the exact distribution",
             3,
-            walk,
-            cases=[([], [], 3, UNIFORM, RNG), ([0.1, 0.4], [0.8, 0.3], 2, UNIFORM, RNG)],
-            draw=lambda rng: (
-                [round(rng.uniform(0.1, 0.6), 2)],
-                [0.5],
-                some_alpha(rng),
-                UNIFORM,
-                RNG,
-            ),
+            expected.walk,
+            cases=[([], [], 3, UNIFORM, RNG), ([0.1, 0.4], [0.8, 0.0], 2, UNIFORM, RNG)],
             draws=2000,
+            glances=[
+                ([0.7, 0.1, 0.1], [0.5, 0.2, 0.5], 0.3, UNIFORM, RNG),
+                ([], [], 99, UNIFORM, RNG),
+            ],
+            glance=some_pieces,
+            n_glanced=6,
             mistakes={
                 "This is the shortcut. In the walk, the dart can lie beyond the next piece too.": (
-                    lambda *case: walk(*case, skip=True)
+                    partial(expected.walk, skip=True)
                 ),
             },
         ),
@@ -169,25 +174,29 @@ EXERCISES = [
         Property(
             "Returns the right number of values",
             1,
-            is_values,
-            cases=[(0, 1, UNIFORM, RNG), (1, 0.1, UNIFORM, RNG), (20, 2, TWO_WORDS, RNG)],
-            repeats=20,
+            expected.is_values,
+            cases=[(0, 1, UNIFORM, RNG), (1, 0.001, UNIFORM, RNG), (300, 2, TWO_WORDS, RNG)],
+            repeats=8,
         ),
         Sampler(
             "A few values have the exact distribution",
             1,
-            prior(future),
+            partial(future, []),
             cases=[(3, 0.6, UNIFORM, RNG), (3, 2, TWO_WORDS, RNG)],
-            draw=lambda rng: (3, some_alpha(rng), UNIFORM, RNG),
             draws=2000,
-            mistakes={NEW_G: prior(independent)},
+            glances=[(3, 0.01, UNIFORM, RNG), (3, 0.1, two_values(1, 0), RNG)],
+            glance=lambda rng: some_future(rng)[1:],
+            n_glanced=6,
+            mistakes={NEW_G: partial(future, [], mass=1e30)},
         ),
         Sampler(
             "So do more values, and with a large concentration",
             1,
-            prior(long_future),
-            cases=[(25, 2, UNIFORM, RNG), (12, 100, UNIFORM, RNG)],
+            partial(expected.long_future, []),
+            cases=[(25, 2, UNIFORM, RNG)],
             draws=400,
+            glances=[(200, 100, UNIFORM, RNG)],
+            glance_draws=20,
         ),
     ),
     Exercise(
@@ -196,27 +205,24 @@ EXERCISES = [
         Property(
             "Returns the right number of values",
             1,
-            is_values,
-            cases=[
-                ([0.2], 0, 1, UNIFORM, RNG),
-                ([], 2, 1, UNIFORM, RNG),
-                (["a", "a"], 9, 2, TWO_WORDS, RNG),
-            ],
-            repeats=20,
+            expected.is_values,
+            cases=[([0.2], 0, 1, UNIFORM, RNG), (["a", "a"], 40, 2, TWO_WORDS, RNG)],
+            draw=some_future,
+            n_drawn=10,
+            repeats=5,
         ),
         Sampler(
             "A few values have the exact distribution",
             2,
             future,
-            cases=[
-                ([0.2, 0.2, 0.2, 0.7], 2, 0.8, UNIFORM, RNG),
-                (["a"], 3, 2, TWO_WORDS, RNG),
-            ],
-            draw=lambda rng: ([round(rng.random(), 2)], 3, some_alpha(rng), UNIFORM, RNG),
+            cases=[([0.2, 0.7, 0.2, 0.2], 2, 0.8, UNIFORM, RNG), (["a"], 3, 2, TWO_WORDS, RNG)],
             draws=3000,
+            glances=[([], 2, 0.1, UNIFORM, RNG), ([0.0] * 30, 1, 0.5, UNIFORM, RNG)],
+            glance=some_future,
+            n_glanced=8,
             mistakes={
-                NEW_G: independent,
-                "The posterior's concentration is alpha + N.": prior_concentration,
+                NEW_G: partial(future, mass=1e30),
+                "The posterior's concentration is alpha + N.": lambda *c: future(*c, mass=c[2]),
                 "A value that was observed several times must count that many times.": (
                     lambda seen, *rest: future(list(set(seen)), *rest)
                 ),
@@ -225,7 +231,7 @@ EXERCISES = [
         Sampler(
             "So do many values",
             1,
-            long_future,
+            expected.long_future,
             cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)],
             draws=600,
         ),

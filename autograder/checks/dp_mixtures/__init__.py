@@ -4,24 +4,14 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 
-from autograder.checks.common import RENUMBERED, not_logged
-from autograder.checks.dp_mixtures.expected import (
-    as_partition,
-    density,
-    is_central,
-    joint_ratio,
-    leaves_the_rest,
-    reseat_with_used_label,
-    seating,
-    seating_with_itself,
-    split_ratio,
-    student,
-    student_with_narrow_u,
-    student_with_old_nu,
-    sweep,
-    sweep_by_word,
-)
+from autograder.checks import inputs
+from autograder.checks.chinese_restaurant.expected import keeps_the_rest
+from autograder.checks.common import LOG_SLACK, RENUMBERED, not_logged, out_of_order
+from autograder.checks.dp_mixtures import expected
+from autograder.checks.dp_mixtures.expected import density, seating, split_ratio, student, sweep
+from autograder.checks.inputs import one_of, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Code, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.mixtures import coclustering
 
@@ -35,58 +25,61 @@ GAUSSIAN = Code(
     "lambda x, members: -(x - sum(members) / (k := len(members) + 0.25)) ** 2 / (1 + 1 / k)"
     " - np.log(1 + 1 / k) / 2"
 )
-FAINT = Code(GAUSSIAN.source + " - 5000")
+FAINT = Code(GAUSSIAN.source + " - 90000")
+#: For observations that cannot be hashed, sorted, or put in an array.
+LENGTH = Code(f"lambda x, members: ({GAUSSIAN.source})(len(x), [len(y) for y in members])")
+ODD = [[], ["a"], ["a", "b"], {"a": 1}, ("b", "c", "d")]
 #: Each table serves one word, as in chapter 6.
 WORD = Code("lambda x, members: (0.0 if members[0] == x else -np.inf) if members else -1.0")
-
-
-def numbers(rng: np.random.Generator, n: int) -> list[float]:
-    return rng.normal(0, 1.2, n).round(1).tolist()
-
-
-def some_labels(rng: np.random.Generator, n: int) -> list[int]:
-    return rng.choice(rng.permutation(12)[:3], n).tolist()
-
-
-def some_alpha(rng: np.random.Generator) -> float:
-    return round(rng.uniform(0.3, 3), 1)
-
-
-def student_case(rng: np.random.Generator, n: int) -> tuple:
-    x, m = numbers(rng, 2)
-    return x, numbers(rng, n), m, some_alpha(rng), some_alpha(rng), some_alpha(rng)
-
-
-def seating_case(rng: np.random.Generator, log_f: Code = GAUSSIAN) -> tuple:
-    n = int(rng.integers(3, 8))
-    return int(rng.integers(n)), numbers(rng, n), some_labels(rng, n), some_alpha(rng), log_f
-
-
-def density_case(rng: np.random.Generator, n_samples: int, log_f: Code = GAUSSIAN) -> tuple:
-    x, *data = numbers(rng, int(rng.integers(3, 7)))
-    return x, data, [some_labels(rng, len(data)) for _ in range(n_samples)], some_alpha(rng), log_f
-
-
-def samples_case(rng: np.random.Generator) -> tuple:
-    return ([some_labels(rng, 6) for _ in range(int(rng.integers(3, 7)))],)
-
-
-def split_case(rng: np.random.Generator, n: int) -> tuple:
-    return numbers(rng, n), [0, 1, *rng.integers(2, size=n - 2).tolist()], some_alpha(rng), GAUSSIAN
-
-
-def large_split(rng: np.random.Generator) -> tuple:
-    """The sides lie apart, so that the result is far from 0 and rounding cannot matter."""
-    values, sides, alpha, _ = split_case(rng, 200)
-    return np.add(values, np.multiply(sides, 5)).round(1).tolist(), sides, alpha, FAINT
-
-
-def sweep_case(rng: np.random.Generator) -> tuple:
-    order = rng.permutation(4)[:3].tolist()
-    return numbers(rng, 4), some_labels(rng, 4), order, some_alpha(rng), GAUSSIAN, RNG
-
-
 FLIPS = ["HH", "HH", "TT"]
+
+
+def some_data(rng: Generator, n: int, faint: bool = False) -> tuple:
+    """Return observations, some of them equal, then alpha and log_f."""
+    numbers = rng.normal(0, one_of(rng, 1, 20) if faint else 1, n + 1).round(1).tolist()
+    kinds = (numbers, GAUSSIAN), (numbers, GAUSSIAN), (["H", "TT", "HTH"], COIN), (ODD, LENGTH)
+    pool, log_f = (numbers, FAINT) if faint else one_of(rng, *kinds)
+    return some_tokens(rng, pool, n), some_positive(rng), log_f
+
+
+def some_labels(rng: Generator, n: int) -> list[int]:
+    return some_tokens(rng, inputs.some_names(rng, 1 + int(rng.integers(n + 1)), negative=False), n)
+
+
+def student_case(rng: Generator, n: int, limits: tuple = (0.1, 20), scale: float = 1) -> tuple:
+    centre = one_of(rng, 0, 20)
+    x, m, *members = (scale * rng.normal(centre, 2, n + 2).round(1)).tolist()
+    members = [*map(round, members)] if scale == 1 and rng.random() < 0.3 else members
+    kappa, nu = inputs.some_positives(rng, 2, *limits)
+    return x, members, one_of(rng, 0, m), kappa, nu, some_positive(rng, 0.1, 20) * scale**2
+
+
+def seating_case(rng: Generator, most: int = 8, faint: bool = False) -> tuple:
+    data, *rest = some_data(rng, some_size(rng, 2, most), faint)
+    return int(rng.integers(len(data))), data, some_labels(rng, len(data)), *rest
+
+
+def density_case(rng: Generator, n_samples: int, faint: bool = False) -> tuple:
+    (x, *data), *rest = some_data(rng, some_size(rng, 2, 7), faint)
+    samples = [some_labels(rng, len(data)) for _ in range(n_samples)]
+    return x, data, some_tokens(rng, samples, n_samples), *rest
+
+
+def samples_case(rng: Generator) -> tuple:
+    n = int(rng.integers(2, 9))
+    return (some_tokens(rng, [some_labels(rng, n) for _ in range(6)], int(rng.integers(1, 10))),)
+
+
+def split_case(rng: Generator, n: int, faint: bool = False) -> tuple:
+    values, *rest = some_data(rng, n, faint)
+    return values, [0, 1, *some_tokens(rng, (0, 1), n - 2)], *rest
+
+
+def sweep_case(rng: Generator, most: int = 5, n_visits: int = 2) -> tuple:
+    _, data, labels, *rest = seating_case(rng, most, faint=rng.random() < 0.25)
+    return data, labels, inputs.some_order(rng, len(data), n_visits), *rest, RNG
+
+
 NO_SIZES = "The tables are not weighted by their sizes."
 NO_ALPHA = "alpha is not used."
 
@@ -98,7 +91,8 @@ EXERCISES = [
             1,
             student,
             cases=[(1, [], 0, 1, 2, 1)],
-            draw=lambda rng: student_case(rng, 0),
+            draw=partial(student_case, n=0),
+            n_drawn=15,
             mistakes={
                 **not_logged(student, "density"),
                 "The width leaves out the uncertainty about the mean, (kappa_n + 1) / kappa_n.": (
@@ -110,16 +104,25 @@ EXERCISES = [
             "A table with members",
             2,
             student,
-            cases=[(1, [2, 4], 0, 1, 2, 1), (0.5, [3], -1, 0.5, 3, 2)],
-            draw=lambda rng: student_case(rng, int(rng.integers(1, 6))),
+            cases=[(1, [2, 4], 0, 1, 2, 1), (0.5, [0], -1, 0.5, 3, 2), (3, [3, 3], 1, 2, 1, 1)],
+            draw=lambda rng: student_case(rng, some_size(rng, 1, 6)),
+            n_drawn=25,
             mistakes={
-                "nu has not grown with the number of members.": student_with_old_nu,
+                "nu has not grown with the number of members.": expected.wrong_student,
                 "u is divided by nu_n. The chapter's formula does not need that.": (
-                    student_with_narrow_u
+                    partial(expected.wrong_student, narrow=True)
                 ),
             },
         ),
-        Formula("A thousand members", 1, student, draw=lambda r: student_case(r, 1000), n_drawn=2),
+        Formula(
+            "A thousand members, outliers, and extreme priors",
+            1,
+            student,
+            cases=[(900, [1, 2] * 500, 0, 1, 2, 1), (1e-8, [0], 0, 1e-4, 1e4, 1e-14)],
+            draw=lambda rng: student_case(rng, some_size(rng, 1, 1000), (), one_of(rng, 1e-6, 1e3)),
+            n_drawn=6,
+            slack=LOG_SLACK,
+        ),
     ),
     Exercise(
         "seating_probabilities",
@@ -129,23 +132,32 @@ EXERCISES = [
             seating,
             cases=[
                 (2, FLIPS, [5, 5, 1], 1, COIN),
-                (0, FLIPS, [9, 9, 2], 2, COIN),
                 (0, ["HT"], [3], 0.5, COIN),
+                (0, [*FLIPS, "H"], [16, 16, 9, 10], 2, COIN),
+                (3, ODD, [1, 0, 0, 1, 0], 2, LENGTH),
             ],
             draw=seating_case,
+            n_drawn=30,
             mistakes={
                 NO_SIZES: partial(seating, sizes=False),
                 NO_ALPHA: lambda i, data, labels, _, log_f: seating(i, data, labels, 1, log_f),
-                "Observation i is still at its table. Take it out first.": seating_with_itself,
+                "Observation i is still at its table. Take it out first.": (
+                    lambda i, data, z, *rest: seating(len(z), [*data, data[i]], [*z, 0], *rest)
+                ),
             },
         ),
         Formula(
-            "Copes with tiny and zero likelihoods",
+            "Copes with tiny and zero likelihoods, and with a crowd",
             1,
             seating,
-            cases=[(0, ["a", "b", "a"], [0, 1, 2], 1, WORD)],
-            draw=partial(seating_case, log_f=FAINT),
-            n_drawn=3,
+            cases=[
+                (0, ["a", "b", "a"], [0, 1, 2], 1, WORD),
+                (1, ["a", "b", "a"], [0, 1, 2], 1e-30, WORD),
+                (0, [200, 200, 200, -200], [0, 1, 1, 0], 1, GAUSSIAN),
+                (290, [0, 0.5, 1] * 100, [0, 1, 2] * 100, 3, GAUSSIAN),
+            ],
+            draw=partial(seating_case, faint=True),
+            n_drawn=4,
         ),
     ),
     Exercise(
@@ -154,15 +166,14 @@ EXERCISES = [
             "One sample",
             1,
             density,
-            cases=[("HH", ["HH", "TT"], [[0, 0]], 1, COIN)],
-            draw=lambda rng: density_case(rng, 1),
+            cases=[("HH", ["HH", "TT"], [[0, 0]], 1, COIN), ("H", [], [[]], 2, COIN)],
+            draw=partial(density_case, n_samples=1),
+            n_drawn=20,
+            slack=LOG_SLACK,
             mistakes={
                 "The new observation could open a table.": partial(density, new=False),
                 "This divides by N - 1 + alpha, but all N observations are seated.": (
-                    lambda x, data, samples, alpha, log_f: (
-                        density(x, data, samples, alpha, log_f)
-                        + math.log((len(data) + alpha) / (len(data) - 1 + alpha))
-                    )
+                    lambda *case: density(*case) - math.log(1 - 1 / (len(case[1]) + case[3]))
                 ),
             },
         ),
@@ -171,12 +182,12 @@ EXERCISES = [
             1,
             density,
             cases=[("HH", ["HH", "TT"], [[0, 0], [0, 1]], 1, COIN)],
-            draw=lambda rng: density_case(rng, 3),
+            draw=lambda rng: density_case(rng, some_size(rng, 2, 5)),
+            n_drawn=15,
+            slack=LOG_SLACK,
             mistakes={
                 "This averages the logarithms. Average the probabilities.": (
-                    lambda x, data, samples, *model: np.mean(
-                        [density(x, data, [labels], *model) for labels in samples]
-                    )
+                    lambda x, data, zs, *rest: np.mean([density(x, data, [z], *rest) for z in zs])
                 ),
                 "This adds the samples' predictions. Average them.": (
                     lambda *case: density(*case) + math.log(len(case[2]))
@@ -187,7 +198,8 @@ EXERCISES = [
             "Tiny likelihoods",
             1,
             density,
-            draw=lambda rng: density_case(rng, 2, FAINT),
+            cases=[(200, [-200, 200], [[0, 0], [0, 1], [0, 0]], 1, GAUSSIAN)],
+            draw=partial(density_case, n_samples=2, faint=True),
             n_drawn=3,
             tolerance=1e-9,
         ),
@@ -198,8 +210,9 @@ EXERCISES = [
             "The co-clustering matrix",
             1,
             coclustering,
-            cases=[([[0, 0, 0], [4, 4, 1], [0, 1, 2]],), ([[3]],)],
+            cases=[([[0, 0, 0], [4, 4, 1], [0, 1, 2]],), ([[3]],), ([[0, 0], [0, 256]] * 150,)],
             draw=samples_case,
+            n_drawn=20,
             view=lambda result, _: result[0],
             mistakes={
                 "These are counts. Divide by the number of samples.": (
@@ -210,13 +223,14 @@ EXERCISES = [
         Property(
             "The central sample",
             2,
-            is_central,
+            expected.is_central,
             cases=[
                 ([[0, 0, 0], [4, 4, 1], [0, 1, 2]],),
                 ([[0, 0, 0, 0], [0, 0, 0, 0], [0, 1, 2, 3], [0, 0, 1, 2], [0, 1, 2, 2]],),
+                ([[0] * 60, [*range(60)], [0, 1] * 30],),
             ],
             draw=samples_case,
-            n_drawn=20,
+            n_drawn=60,
         ),
     ),
     Exercise(
@@ -226,22 +240,24 @@ EXERCISES = [
             1,
             split_ratio,
             cases=[(["HH", "TT"], [0, 1], 2, COIN)],
-            draw=lambda rng: split_case(rng, 2),
+            draw=partial(split_case, n=2),
+            n_drawn=12,
             mistakes={NO_ALPHA: lambda values, sides, _, f: split_ratio(values, sides, 1, f)},
         ),
         Formula(
             "Observations dealt in turn",
             2,
             split_ratio,
-            cases=[(["HH", "TT", "HH"], [0, 1, 0], 1, COIN)],
-            draw=lambda rng: split_case(rng, int(rng.integers(4, 8))),
+            cases=[(["HH", "TT", "HH"], [0, 1, 0], 1, COIN), (ODD, [0, 1, 1, 0, 1], 2, LENGTH)],
+            draw=lambda rng: split_case(rng, some_size(rng, 3, 8)),
+            n_drawn=20,
             mistakes={
-                "The probability q of proposing this split is missing.": joint_ratio,
-                "This multiplies by q. Divide by it.": (
-                    lambda *case: 2 * joint_ratio(*case) - split_ratio(*case)
+                "The probability q of proposing this split is missing.": partial(
+                    split_ratio, power=0
                 ),
-                "In q, the sides are not weighted by their sizes.": (
-                    partial(split_ratio, sizes=False)
+                "This multiplies by q. Divide by it.": partial(split_ratio, power=1),
+                "In q, the sides are not weighted by their sizes.": partial(
+                    split_ratio, sizes=False
                 ),
             },
         ),
@@ -249,8 +265,13 @@ EXERCISES = [
             "A large table with tiny likelihoods",
             1,
             split_ratio,
-            draw=large_split,
-            n_drawn=1,
+            cases=[
+                ([0, 5, *[0.5, 0.2] * 99], [0, 1, *[0] * 198], 2, FAINT),
+                ([-30, 30, -30, 30], [0, 1, 1, 0], 1, GAUSSIAN),  # deals of probability 1e-400
+            ],
+            draw=partial(split_case, n=6, faint=True),
+            n_drawn=2,
+            slack=1e-5,
         ),
     ),
     Exercise(
@@ -258,13 +279,11 @@ EXERCISES = [
         Property(
             "Moves only those in the order",
             1,
-            leaves_the_rest,
-            cases=[
-                (FLIPS, [5, 5, 1], [], 1, COIN, RNG),
-                (["HT"], [0], [0], 1, COIN, RNG),
-                ([0.1, 0.2, 0.3, 0.4, 0.5], [0, 2, 2, 7, 7], [3, 0], 2, FAINT, RNG),
-            ],
-            repeats=20,
+            keeps_the_rest,
+            cases=[(FLIPS, [5, 5, 1], [], 1, COIN, RNG), (["HT"], [0], [0], 1, COIN, RNG)],
+            draw=partial(sweep_case, most=12, n_visits=4),
+            n_drawn=20,
+            repeats=3,
         ),
         UsesRng("Draws from rng", 1, cases=[([0, 0.5, 1], [0, 0, 0], [0, 1], 2, GAUSSIAN, RNG)]),
         Sampler(
@@ -273,12 +292,21 @@ EXERCISES = [
             sweep,
             cases=[([0.6, 0.2, 0.0, 0.4, -0.3, 1.4], [2, 2, 2, 2, 2, 1], [0], 4, GAUSSIAN, RNG)],
             draws=3000,
-            view=as_partition,
+            glances=[
+                *(
+                    ([200, -200, 200, 0], [*z, 7], [0], 0.1, FAINT, RNG)
+                    for z in [(0, 16, 9), (0, 9, 10)]
+                ),
+                *(([4, 4, -4], [0, 0, k], [0], 1e9, GAUSSIAN, RNG) for k in (1, 2, 3)),
+                (["a", "b", "a"], [0, 1, 2], [1], 1e-30, WORD, RNG),
+            ],
+            glance_draws=40,
+            view=keeps_the_rest,
             legend=RENUMBERED,
             mistakes={
                 NO_SIZES: partial(sweep, sizes=False),
                 "A new table gets a label that is in use. Labels may have gaps.": (
-                    reseat_with_used_label
+                    expected.reseat_with_used_label
                 ),
                 NO_ALPHA: lambda data, labels, order, _, *rest: sweep(
                     data, labels, order, 1, *rest
@@ -290,26 +318,23 @@ EXERCISES = [
             2,
             sweep,
             cases=[
-                ([-1.5, 0.0, 1.5], [0, 0, 1], [2, 0, 1, 0], 0.3, GAUSSIAN, RNG),
+                ([3.0, -1.0, 4.0], [0, 1, 1], [0, 2, 0, 2], 0.1, GAUSSIAN, RNG),
                 ([0.0, 0.3, 0.6], [0, 1, 2], [2, 0], 0.3, GAUSSIAN, RNG),
             ],
-            draw=sweep_case,
-            draws=2400,
-            view=as_partition,
+            draws=2000,
+            glances=[([0, 0, 0, 0], [1, 1, 1, 1], [3, 0, 1], 1e6, GAUSSIAN, RNG)],
+            glance=sweep_case,
+            view=keeps_the_rest,
             legend=RENUMBERED,
-            mistakes={
-                "The observations are not visited in the given order.": (
-                    lambda data, labels, order, *rest: sweep(data, labels, sorted(order), *rest)
-                ),
-            },
+            mistakes=out_of_order(sweep, "observations"),
         ),
         Sampler(
             "A restaurant too large to enumerate",
             1,
-            sweep_by_word,
+            expected.sweep_by_word,
             cases=[(list("abcdef" * 3), list(range(6)) * 3, list(range(17, -1, -1)), 4, WORD, RNG)],
-            draws=500,
-            view=as_partition,
+            draws=400,
+            view=keeps_the_rest,
         ),
     ),
 ]

@@ -3,70 +3,65 @@
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import gammaln
 
-from autograder.checks.gibbs_sampling.expected import (
-    SWEEP_MISTAKES,
-    UPDATE_MISTAKES,
-    WHOLE_ALPHA,
-    Array,
-    as_vectors,
-    conditional,
-    joint,
-    parameters,
-    shares,
-    sweeps,
-    tallies,
-    transitions,
-)
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK
+from autograder.checks.gibbs_sampling import expected
+from autograder.checks.gibbs_sampling.expected import WHOLE_ALPHA, joint, shares, sweeps, tallies
+from autograder.checks.inputs import one_of, some_size, uneven_weights
 from autograder.toolkit import RNG, Exercise, Formula, Sampler, UsesRng
 from npb_lib.finite_mixture import model
 
 RAIDS, GANGS = np.array([[2, 0], [0, 1], [2, 0]]), np.array([0, 1, 0])
 
 
-def some_state(rng: np.random.Generator, length: int = 4, n_documents: int = 0) -> tuple:
+def some_state(rng: Generator, most: int = 3, size: int = 5, limits: tuple = (0.1, 20)) -> tuple:
     """Return counts, labels, n_components, alpha and eta."""
-    n_documents = n_documents or int(rng.integers(2, 6))
-    n_components, n_types = rng.integers(2, 5, size=2).tolist()
-    lengths = rng.integers(length // 4, length + 1, size=n_documents)
-    counts = rng.multinomial(lengths, rng.dirichlet(np.full(n_types, 3.0)))
-    labels = rng.integers(n_components, size=n_documents)
-    alpha, eta = rng.uniform(0.3, 3, size=2).round(1).tolist()
-    return counts, labels, n_components, alpha, eta
+    n_documents, n_components, n_types = (int(rng.integers(size)) + 1 for _ in range(3))
+    counts = inputs.some_counts(rng, (n_documents, n_types), most)
+    labels = np.array(inputs.some_tokens(rng, range(n_components), n_documents))
+    return counts, labels, n_components, *inputs.some_positives(rng, 2, *limits)
 
 
-def some_parameters(rng: np.random.Generator, length: int = 4) -> tuple:
-    counts, _, n_components, *_ = some_state(rng, length)
-
-    def hundredths(size: int) -> Array:
-        return (1 + rng.multinomial(100 - size, np.full(size, 1 / size))) / 100
-
-    rows = [hundredths(counts.shape[1]) for _ in range(n_components)]
-    return counts, hundredths(n_components), np.array(rows)
+large_state = partial(some_state, most=2000, size=12, limits=(1e-6, 1e4))
 
 
-def some_update(rng: np.random.Generator, length: int = 4) -> tuple:
-    counts, labels, *prior = some_state(rng, length)
+def some_parameters(rng: Generator, most: int = 3) -> tuple:
+    counts, _, n_components, *_ = some_state(rng, most)
+    rows = [uneven_weights(rng, counts.shape[1]) for _ in range(n_components)]
+    return counts, uneven_weights(rng, n_components), np.array(rows)
+
+
+def some_update(rng: Generator, large: bool = False) -> tuple:
+    counts, labels, *prior = large_state(rng) if large else some_state(rng)
     return counts, labels, int(rng.integers(len(labels))), *prior
 
 
-def some_large_sweep(rng: np.random.Generator) -> tuple:
-    counts, labels, *prior = some_state(rng, n_documents=24)
-    return counts, labels, rng.permutation(24)[:2].tolist(), *prior, RNG
+def some_sweep(rng: Generator) -> tuple:
+    counts, labels, *prior = some_state(rng, 30, 4, (1e-4, 100))
+    return counts, labels, inputs.some_order(rng, len(labels), some_size(rng, 1, 2)), *prior, RNG
 
 
-def some_clear_sweep(rng: np.random.Generator) -> tuple:
+def some_large_sweep(rng: Generator) -> tuple:
+    counts, labels = inputs.some_counts(rng, (24, 3), 3), rng.integers(3, size=24)
+    return counts, labels, inputs.some_order(rng, 24)[:2], 3, 1, 0.5, RNG
+
+
+def some_clear_sweep(rng: Generator) -> tuple:
     """Return long documents of three kinds, three of which have strayed to another component."""
     kinds = np.arange(36) % 3
     counts = rng.multinomial(3000, (0.1 + 0.7 * np.eye(3))[kinds])
     labels = np.concatenate([(kinds[:3] + rng.integers(1, 3)) % 3, kinds[3:]])
-    return counts, labels, rng.permutation(36).tolist(), 3, 1, 0.5, RNG
+    return counts, labels, inputs.some_order(rng, 36), 3, 1, 0.5, RNG
 
 
-def some_step(rng: np.random.Generator) -> tuple:
-    proposal = (1 + rng.multinomial(16, [0.25] * 4, size=4)) / 20
-    return int(rng.integers(4)), rng.normal(size=4).round(1), proposal, RNG
+def some_step(rng: Generator) -> tuple:
+    size = some_size(rng, 1, 6)
+    logs = one_of(rng, 0, -5000, 5000) + (one_of(rng, 1, 30, 2000) * rng.normal(size=size)).round(1)
+    proposal = np.array([uneven_weights(rng, size, zeros=True) for _ in range(size)])
+    return int(rng.integers(size)), logs, proposal, RNG
 
 
 #: Long documents that are close calls, beside a short one that must not set the scale.
@@ -83,8 +78,8 @@ EXERCISES = [
             "Counts documents and words",
             2,
             tallies,
-            cases=[(RAIDS, np.array([0, 2, 0]), 3), (RAIDS, GANGS, 3), (RAIDS, 0 * GANGS, 1)],
-            draw=lambda rng: some_state(rng)[:3],
+            cases=[(RAIDS, 2 * GANGS, 3), (0 * RAIDS, GANGS, 3), (20_000 * RAIDS, GANGS, 2)],
+            draw=lambda rng: one_of(rng, some_state, large_state)(rng)[:3],
             mistakes={
                 "Empty components at the end are missing. Return all n_components of them.": (
                     lambda x, z, _: tallies(x, z, z.max() + 1)
@@ -105,9 +100,10 @@ EXERCISES = [
             cases=[
                 (RAIDS, GANGS, 2, 2, 1),
                 (0 * RAIDS, GANGS, 3, 1, 1),
-                (RAIDS, 0 * GANGS, 1, 1, 2),
+                (RAIDS, GANGS, 3, 1e-9, 1e-9),
             ],
             draw=some_state,
+            slack=LOG_SLACK,
             mistakes={
                 WHOLE_ALPHA: lambda x, z, k, alpha, eta: joint(x, z, k, k * alpha, eta),
                 "This is p(x | z). The probability of the labels is missing.": (
@@ -120,7 +116,18 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula("Long documents", 1, joint, draw=partial(some_state, length=5000), n_drawn=4),
+        Formula(
+            "Long documents, many documents, and extreme priors",
+            1,
+            joint,
+            cases=[
+                (LONG, np.arange(4), 4, 1, 1),
+                (RAIDS.repeat(300, 0), GANGS.repeat(300), 2, 1, 1),
+            ],
+            draw=large_state,
+            n_drawn=8,
+            slack=LOG_SLACK,
+        ),
     ),
     Exercise(
         "responsibilities",
@@ -128,10 +135,7 @@ EXERCISES = [
             "Short documents",
             2,
             shares,
-            cases=[
-                (RAIDS, np.array([0.5, 0.5]), np.array([[0.75, 0.25], [0.25, 0.75]])),
-                (np.array([[0, 0]]), np.array([0.9, 0.1]), np.array([[0.5, 0.5], [0.2, 0.8]])),
-            ],
+            cases=[(RAIDS, np.array([0.5, 0.5]), np.array([[0.75, 0.25], [0.25, 0.75]]))],
             draw=some_parameters,
             mistakes={
                 "The weights are left out.": lambda x, pi, phi: shares(x, np.ones_like(pi), phi),
@@ -144,14 +148,15 @@ EXERCISES = [
             },
         ),
         Formula(
-            "Long documents",
+            "Long documents, and tiny probabilities",
             1,
             shares,
             cases=[
                 (LONG, np.array([0.3, 0.7]), np.array([[0.51, 0.49], [0.49, 0.51]])),
                 (CLEAR, np.array([0.3, 0.7]), np.array([[0.9, 0.1], [0.2, 0.8]])),
+                (RAIDS, np.array([1e-200, 1]), np.array([[1e-200, 1], [2e-300, 1]])),
             ],
-            draw=partial(some_parameters, length=5000),
+            draw=partial(some_parameters, most=2000),
             n_drawn=4,
         ),
     ),
@@ -161,18 +166,20 @@ EXERCISES = [
         Sampler(
             "Has the exact distribution",
             3,
-            parameters,
+            expected.parameters,
             cases=[
-                (np.array([[2, 0, 1], [0, 1, 0]]), np.array([1, 0]), 3, 1.5, 0.6, RNG),
-                (np.array([[1, 0]]), np.array([0]), 2, 1.6, 2, RNG),
+                (np.array([[2, 0, 1], [0, 1, 0]]), np.array([1, 0]), 4, 1.5, 0.6, RNG),
+                (np.array([[1, 0]]), np.array([1]), 2, 1, 2, RNG),
             ],
-            draw=lambda rng: (*some_state(rng), RNG),
-            draws=3000,
-            view=as_vectors,
+            draws=2400,
+            glances=[(RAIDS, GANGS, 3, 1e-4, 0.05, RNG), (CLEAR, 0 * GANGS, 1, 1, 1, RNG)],
+            glance=lambda rng: (*some_state(rng, 2000, 4, (0.05, 1000)), RNG),
+            n_glanced=6,
+            view=expected.as_vectors,
             mistakes={
-                WHOLE_ALPHA: lambda x, z, k, alpha, *rest: parameters(x, z, k, k * alpha, *rest),
+                WHOLE_ALPHA: lambda x, z, k, a, *rest: expected.parameters(x, z, k, k * a, *rest),
                 "The word probabilities come from the prior, and ignore the documents.": (
-                    lambda x, *rest: parameters(0 * x, *rest)
+                    lambda x, *rest: expected.parameters(0 * x, *rest)
                 ),
             },
         ),
@@ -184,15 +191,16 @@ EXERCISES = [
         Sampler(
             "Has the exact transition probabilities",
             2,
-            transitions,
+            expected.steps,
             cases=[(state, np.log([4, 2, 1]).round(1), LOPSIDED, RNG) for state in range(3)],
-            draw=some_step,
+            draws=3000,
+            glances=[(0, np.array([0, 1]), np.array([[0, 1], [0.02, 0.98]]), RNG)],
             mistakes={
                 "The proposal is not symmetric, so the ratio needs q(back) / q(forward).": (
-                    lambda s, logs, q, _: transitions(s, logs, q, _, back=q[s])
+                    partial(expected.steps, power=0)
                 ),
                 "The ratio of proposal probabilities is upside down.": (
-                    lambda s, logs, q, _: transitions(s, logs, q, _, q[s] ** 2 / (q[:, s] + 1e-9))
+                    partial(expected.steps, power=-1)
                 ),
                 "Every proposal is accepted.": lambda s, _, q, __: dict(enumerate(q[s])),
             },
@@ -200,12 +208,22 @@ EXERCISES = [
         Sampler(
             "Tiny probabilities and one-way proposals",
             1,
-            transitions,
-            cases=[
-                (0, np.array([-5000.0, -5001.0, -4999.0]), ONE_WAY, RNG),
-                (1, np.array([-1000.0, -4000.0, -9000.0]), LOPSIDED, RNG),
-            ],
+            expected.steps,
+            cases=[(0, np.array([-5000.0, -5001.0, -4999.0]), ONE_WAY, RNG)],
             draws=2000,
+            glances=[
+                (1, np.array([-1000.0, -4000.0, -9000.0]), LOPSIDED, RNG),
+                (0, np.array([-5000.0, 0.0]), np.array([[0, 1], [0, 1]]), RNG),
+                (1, np.array([100.0, 0.0]), np.array([[1, 1e-60], [1, 0]]), RNG),
+                (1, np.array([800.0, 0.0]), np.array([[1, 1e-300], [1, 0]]), RNG),
+            ],
+            glance=some_step,
+            mistakes={
+                "A move whose reverse could never be proposed is always rejected, however far "
+                "uphill it goes. Add nothing to a probability of 0.": (
+                    lambda s, logs, q, _: expected.steps(s, logs, q + 1e-12, _)
+                )
+            },
         ),
     ),
     Exercise(
@@ -213,23 +231,24 @@ EXERCISES = [
         Formula(
             "Short documents",
             3,
-            conditional,
-            cases=[
-                (RAIDS, GANGS, 2, 2, 2, 1),
-                (RAIDS[:1], GANGS[:1], 0, 3, 1, 1),
-                (np.array([[0, 0], [1, 2]]), np.array([0, 1]), 0, 2, 1, 0.5),
-            ],
+            expected.conditional,
+            cases=[(RAIDS, GANGS, 2, 2, 2, 1), (RAIDS[:1], GANGS[:1], 0, 3, 1, 1)],
             draw=some_update,
-            n_drawn=20,
-            mistakes=UPDATE_MISTAKES,
+            n_drawn=30,
+            mistakes=expected.UPDATE_MISTAKES,
         ),
         Formula(
-            "Long documents",
+            "Long documents and extreme priors, and leaves its arguments alone",
             1,
-            conditional,
-            cases=[(LONG, np.array([0, 0, 1, 1]), 0, 2, 1, 1), (CLEAR, GANGS, 0, 2, 1, 1)],
-            draw=partial(some_update, length=5000),
-            n_drawn=4,
+            expected.conditional,
+            cases=[
+                (LONG, np.array([0, 0, 1, 1]), 0, 2, 1, 1),
+                (CLEAR, GANGS, 0, 2, 1, 1),
+                (RAIDS, GANGS, 1, 3, 1e-6, 1e-6),
+            ],
+            draw=partial(some_update, large=True),
+            n_drawn=6,
+            keeps={"counts": 0, "labels": 1},
         ),
     ),
     Exercise(
@@ -241,7 +260,8 @@ EXERCISES = [
             sweeps,
             cases=[(np.array([[3, 1], [1, 0], [0, 2]]), np.array([1, 0, 1]), [0], 3, 1, 0.4, RNG)],
             draws=3000,
-            mistakes=SWEEP_MISTAKES,
+            glances=[(np.array([[0, 0], [1, 2]]), np.array([0, 2]), [0], 3, 0.01, 1, RNG)],
+            mistakes=expected.SWEEP_MISTAKES,
         ),
         Sampler(
             "A sweep has the exact transition probabilities",
@@ -249,12 +269,22 @@ EXERCISES = [
             sweeps,
             cases=[
                 (np.array([[2, 0], [2, 1], [0, 2]]), GANGS, [1, 2, 0], 2, 1, 0.3, RNG),
-                (np.array([[1, 0], [1, 1]]), np.array([0, 1]), [0, 1, 0], 2, 0.6, 1, RNG),
+                (
+                    np.array([[0, 4], [2, 0], [0, 1]]),
+                    np.array([1, 1, 0]),
+                    [2, 0, 2, 1],
+                    2,
+                    1,
+                    0.3,
+                    RNG,
+                ),
             ],
-            draws=2000,
-            mistakes=SWEEP_MISTAKES,
+            draws=1500,
+            glance=some_sweep,
+            n_glanced=6,
+            mistakes=expected.SWEEP_MISTAKES,
         ),
-        Sampler("So does one among many documents", 1, sweeps, draw=some_large_sweep, draws=800),
+        Sampler("So does one among many documents", 1, sweeps, draw=some_large_sweep, draws=300),
         Sampler(
             "Long documents, and an empty order",
             1,

@@ -6,12 +6,13 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import stats
 from scipy.special import softmax
 
+from autograder.checks.common import out_of_order
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, replaced
+from autograder.toolkit.distributions import after_visits, beta, replaced
 from npb_lib.finite_mixture import model
+from npb_lib.metropolis import transition_matrix
 
 Array = np.ndarray
 
@@ -34,21 +35,17 @@ def parameters(counts: Array, labels: Array, k: int, alpha: float, eta: float, _
     names = ["weights", *(f"word_probabilities[{row}]" for row in range(k))]
     vectors = [sizes + alpha / k, *(word_counts + eta)]
     aspects = [
-        Aspect(f"{name}[{i}]", partial(entry, row, i), stats.beta(a, vector.sum() - a))
+        Aspect(f"{name}[{i}]", lambda rows, r=row, i=i: rows[r][i], beta(a, vector.sum() - a))
         for row, (name, vector) in enumerate(zip(names, vectors, strict=True))
         for i, a in enumerate(vector[:-1])
     ]
-    medians = [stats.beta.median(vector[0], vector[1:].sum()) for vector in vectors[:3]]
+    medians = [beta(vector[0], vector[1:].sum()).quantile(0.5) for vector in vectors]
     together = Aspect(
-        "whether weights[0] and the first two components' first words are above their medians",
-        lambda rows: tuple(bool(rows[row][0] > medians[row]) for row in range(3)),
+        "whether weights[0] and the last two components' first words are above their medians",
+        lambda rows: tuple(bool(rows[row][0] > medians[row]) for row in (0, -2, -1)),
         dict.fromkeys(itertools.product([False, True], repeat=3), 1 / 8),
     )
-    return [*aspects, together]
-
-
-def entry(row: int, column: int, rows: tuple) -> float:
-    return rows[row][column]
+    return [*aspects, together] if all(1e-6 < m < 1 - 1e-6 for m in medians) else aspects
 
 
 def as_vectors(result: Any, counts: Array, _: Array, n_components: int, *rest: Any) -> tuple:
@@ -60,14 +57,11 @@ def as_vectors(result: Any, counts: Array, _: Array, n_components: int, *rest: A
     return vectors
 
 
-def transitions(state: int, log_target: Array, proposal: Array, _: Any, back: Any = None) -> dict:
-    """Detailed balance allows, between two states, the smaller of the two proposed flows."""
-    back = proposal[:, state] if back is None else back
-    flows = np.minimum(
-        proposal[state], back * np.exp((log_target - log_target[state]).clip(max=99))
-    )
-    flows[state] = 0
-    return {**dict(enumerate(flows.tolist())), state: max(0.0, 1 - flows.sum())}
+def steps(state: int, log_target: Array, proposal: Array, _: Any, power: int = 1) -> dict:
+    """A ``power`` of the proposals' ratio other than 1 is as good as another target."""
+    logs = np.log(proposal + 1e-300)
+    shift = (power - 1) * (logs[:, state] - logs[state])
+    return dict(enumerate(transition_matrix(log_target + shift, proposal)[state]))
 
 
 def conditional(counts: Array, labels: Array, j: int, *prior: Any) -> Array:
@@ -85,17 +79,12 @@ def plugged_in(counts: Array, labels: Array, j: int, *prior: Any) -> Array:
 
 
 def sweeps(
-    counts: Array,
-    labels: Array,
-    order: list[int],
-    *rest: Any,
-    update: Callable[..., Array] = conditional,
-    stale: bool = False,
+    counts: Array, labels: Array, order: list, *rest: Any, update: Callable = conditional
 ) -> dict[tuple, float]:
     """Return the probability of each labelling at which the sweep can end."""
 
     def move(z: tuple, j: int) -> dict:
-        chances = update(counts, labels if stale else np.array(z), j, *rest[:3])
+        chances = update(counts, np.array(z), j, *rest[:3])
         return {replaced(z, j, k): chance for k, chance in enumerate(chances)}
 
     return after_visits(tuple(labels.tolist()), order, move)
@@ -111,10 +100,8 @@ UPDATE_MISTAKES: dict[str, Callable[..., Array]] = {
 SWEEP_MISTAKES: dict[str, Callable[..., dict]] = {
     "No label ever changes.": lambda x, z, _, *rest: sweeps(x, z, [], *rest),
     "Every update sees the starting labels. Each must see those drawn before it.": (
-        partial(sweeps, stale=True)
+        lambda x, z, *rest: sweeps(x, z, *rest, update=lambda x, _, *how: conditional(x, z, *how))
     ),
-    "The documents are not visited as `order` lists them.": (
-        lambda x, z, order, *rest: sweeps(x, z, sorted(order), *rest)
-    ),
+    **out_of_order(sweeps, "documents"),
     **{message: partial(sweeps, update=update) for message, update in UPDATE_MISTAKES.items()},
 }

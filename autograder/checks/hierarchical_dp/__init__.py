@@ -1,76 +1,69 @@
 """Checks for chapter 8: the hierarchical Dirichlet process."""
 
-import math
+from collections import Counter
 from functools import partial
+from operator import itemgetter
 
 import numpy as np
+from numpy.random import Generator
 
-from autograder.checks.hierarchical_dp.expected import (
-    Tables,
-    arrivals,
-    books_balance,
-    canonical,
-    joint,
-    log_dishes,
-    log_seatings,
-    next_dish,
-    seatings,
-    straight_from_base,
-    table_aspects,
-    table_counts,
-    topic_chances,
-    unseatings,
-)
-from autograder.checks.inputs import some_weights
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK
+from autograder.checks.hierarchical_dp import expected
+from autograder.checks.hierarchical_dp.expected import Tables, joint, next_dish, table_counts
+from autograder.checks.inputs import one_of, some_counts, some_positive, some_size, uneven_weights
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
 TABLES: Tables = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
 PARENTS, ALPHAS, BASE = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
 CHAIN = [None, 0, 1]
-
-
-def some_token(rng: np.random.Generator) -> tuple:
-    n_topics = int(rng.integers(1, 5))
-    in_document, of_word, others = rng.integers(5, size=(3, n_topics))
-    beta, totals = some_weights(rng, n_topics + 1)[:-1], in_document + of_word + others
-    settings = (
-        round(rng.uniform(1.5, 5), 1),
-        round(rng.uniform(0.1, 0.9), 1),
-        int(rng.integers(5, 20)),
-    )
-    return in_document, of_word, totals, beta, *settings
-
-
-def some_counts(rng: np.random.Generator, n_documents: int = 2, most: int = 3) -> tuple:
-    counts = rng.integers(most + 1, size=(n_documents, 2))
-    return counts, some_weights(rng, 3)[:-1], round(rng.uniform(1.5, 5), 1), RNG
-
-
-def some_customer(rng: np.random.Generator, size: int = 4, n_customers: int = 7) -> tuple:
-    """Return a franchise, with a restaurant and a dish that it serves."""
-    parents = [None, *(int(rng.integers(max(0, r - 2), r)) for r in range(1, size))]
-    tables: Tables = [{} for _ in parents]
-    for _ in range(n_customers):
-        r, dish = int(rng.integers(size // 2, size)), int(rng.random() < 0.3)
-        options = list(arrivals(tables, parents, r, dish))
-        tables = options[-1 if rng.random() < 0.3 else rng.integers(len(options))]
-    alphas = rng.uniform(0.5, 5, size).round(1).tolist()
-    return tables, parents, alphas, some_weights(rng, 3).tolist(), r, dish
-
-
-def without(case: tuple, *positions: int) -> tuple:
-    return tuple(value for position, value in enumerate(case) if position not in positions)
-
-
-def some_arrival(rng: np.random.Generator, **sizes: int) -> tuple:
-    return *some_customer(rng, **sizes), RNG
-
-
-def some_departure(rng: np.random.Generator, **sizes: int) -> tuple:
-    return without(some_arrival(rng, **sizes), 2, 3)
-
-
 NOTHING = np.array([], dtype=int)
+
+
+def some_token(rng: Generator) -> tuple:
+    n_topics, n_words = some_size(rng, 1, 9), one_of(rng, 1, 2, 7, 20, 50_000)
+    in_document, of_word, others = some_counts(rng, (3, n_topics))
+    totals = np.maximum(in_document, of_word) + others
+    beta = np.sort(uneven_weights(rng, n_topics + 1))[one_of(rng, np.s_[:-1], np.s_[1:])]
+    beta = rng.permutation(beta) * one_of(rng, 0.5, 0.999)
+    priors = inputs.some_positives(rng, 2, 1e-6)
+    return in_document, of_word if n_words > 1 else totals, totals, beta, *priors, n_words
+
+
+def some_documents(rng: Generator, most: int = 12) -> tuple:
+    counts = some_counts(rng, (some_size(rng, 1, 4), some_size(rng, 1, 3)), most)
+    return counts, uneven_weights(rng, counts.shape[1] + 1)[1:] / 2, some_positive(rng), RNG
+
+
+def some_customer(rng: Generator, size: int = 7, most: int = 4, limits: tuple = ()) -> tuple:
+    """Return a franchise, built from its leaves up, with a restaurant and a dish that it serves."""
+    parents = [None, *(one_of(rng, r - 1, int(rng.integers(r))) for r in range(1, size))]
+    tables: Tables = [{} for _ in parents]
+    customers = some_counts(rng, (size, 3), most) * (rng.random((size, 1)) < 0.5)
+    r, dish = one_of(rng, size - 1, int(rng.integers(size))), int(rng.integers(3))
+    customers[r, dish] += 1
+    for here, k in sorted(
+        np.argwhere(customers >= 0).tolist(), key=lambda x: (-x[0], rng.random())
+    ):
+        if seats := rng.integers(one_of(rng, 1, 2, 4), size=customers[here, k]).tolist():
+            tables[here][k] = list(Counter(seats).values())
+            customers[parents[here] or 0, k] += len(tables[here][k])
+    alphas = inputs.some_positives(rng, size, *limits)
+    return tables, parents, alphas, uneven_weights(rng, 3).tolist(), r, dish
+
+
+def some_order(rng: Generator, size: int = 7) -> tuple:
+    """The dish need not be one that the restaurant serves."""
+    return *some_customer(rng, size)[:4], some_size(rng, 0, size - 1), int(rng.integers(3))
+
+
+def some_arrival(rng: Generator) -> tuple:
+    return *one_of(rng, some_customer, some_order)(rng, some_size(rng, 3, 8)), RNG
+
+
+def some_departure(rng: Generator) -> tuple:
+    return *itemgetter(0, 1, 4, 5)(some_customer(rng, some_size(rng, 3, 8), most=2)), RNG
+
 
 EXERCISES = [
     Exercise(
@@ -78,18 +71,19 @@ EXERCISES = [
         Formula(
             "Weighs the old topics and a new one",
             3,
-            topic_chances,
+            expected.topic_chances,
             cases=[
-                (*map(np.array, ([2], [0], [2], [0.5])), 2.0, 1.0, 3),
+                (*map(np.array, ([2], [0], [2], [0.5])), 2, 1, 3),
+                (*map(np.array, ([0, 0], [0, 0], [9, 0], [0.5, 1e-9])), 1e-9, 1e-6, 9),
                 (NOTHING, NOTHING, NOTHING, np.array([]), 2.0, 0.5, 4),
             ],
             draw=some_token,
             mistakes={
                 "A new topic must produce the word too, with probability 1 / V.": (
-                    lambda *case: topic_chances(*case, new=case[-1])
+                    lambda *case: expected.topic_chances(*case, new=case[-1])
                 ),
                 "A new topic has only the unused weight, not all of alpha.": (
-                    lambda *case: topic_chances(*case, new=1 / (1 - case[3].sum()))
+                    lambda *case: expected.topic_chances(*case, new=1 / (1 - case[3].sum()))
                 ),
             },
         ),
@@ -102,8 +96,12 @@ EXERCISES = [
             2,
             table_counts,
             cases=[(np.array([[3, 0, 0], [1, 2, 0]]), np.array([0.2, 0.1, 0.3]), 4.0, RNG)],
-            draw=some_counts,
             draws=3000,
+            glances=[
+                (np.array([[0, 0]]), np.array([0.5, 0.2]), 1, RNG),
+                (np.array([[1, 2], [0, 3]]), np.array([1e-20, 0.5]), 1000, RNG),
+                (np.array([[2] * 4]), np.full(4, 0.2), 5, RNG),
+            ],
             mistakes={
                 "A topic's tables open with the weight alpha * beta[k], not alpha.": (
                     lambda counts, beta, *rest: table_counts(counts, beta**0, *rest)
@@ -119,22 +117,32 @@ EXERCISES = [
         Sampler(
             "So do many",
             1,
-            table_aspects,
-            draw=partial(some_counts, n_documents=4, most=15),
+            expected.table_aspects,
+            cases=[(np.array([[5, 14], [5, 0], [5, 9], [5, 2]]), np.array([0.6, 0.1]), 3.5, RNG)],
             draws=600,
+            glances=[(np.array([[400]]), np.array([0.5]), 900, RNG)],
+            glance=some_documents,
+            n_glanced=8,
+            glance_draws=60,
         ),
     ),
     Exercise(
         "dish_probability",
         Formula(
-            "Two levels",
+            "Two levels, and leaves tables alone",
             1,
             next_dish,
-            cases=[
-                (TABLES, PARENTS, ALPHAS, BASE, r, dish) for r, dish in [(2, 0), (0, 1), (1, 2)]
-            ],
-            draw=partial(some_customer, size=2),
-            mistakes={"A restaurant's base is its parent's prediction, not H.": straight_from_base},
+            cases=[(TABLES, PARENTS, ALPHAS, BASE, r, k) for r, k in [(2, 0), (0, 1), (1, 2)]],
+            draw=partial(some_order, size=2),
+            n_drawn=15,
+            keeps={"tables": 0},
+            mistakes={
+                "A restaurant's base is its parent's prediction, not H.": (
+                    lambda t, _, alphas, base, r, k: next_dish(
+                        [t[r]], [None], alphas[r:], base, 0, k
+                    )
+                )
+            },
         ),
         Formula(
             "Any depth, and empty restaurants",
@@ -143,8 +151,10 @@ EXERCISES = [
             cases=[
                 ([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 2),
                 ([*TABLES, {}], [*PARENTS, 1], [*ALPHAS, 3.0], BASE, 3, 0),
+                ([{0: [1]}] * 14, [None, *range(13)], [9.0] * 14, BASE, 13, 1),
             ],
-            draw=partial(some_customer, size=7),
+            draw=lambda rng: some_arrival(rng)[:-1],
+            n_drawn=25,
         ),
     ),
     Exercise(
@@ -153,104 +163,106 @@ EXERCISES = [
             "Small franchises",
             2,
             joint,
-            cases=[(TABLES, ALPHAS, BASE), ([{}, {}], [1.0, 2.0], BASE)],
-            draw=lambda rng: without(some_customer(rng), 1, 4, 5),
+            cases=[
+                (TABLES, ALPHAS, BASE),
+                ([{}, {}], [1, 2], BASE),
+                (TABLES, ALPHAS, [0.4, 0.6, 0]),
+            ],
+            draw=lambda rng: itemgetter(0, 2, 3)(some_customer(rng, 4, limits=(0.05, 50))),
+            n_drawn=25,
             mistakes={
-                "The dishes are missing.": lambda tables, alphas, _: log_seatings(tables, alphas),
+                "The dishes are missing.": partial(joint, paying=0),
                 "Only the root's tables order from H. The others order from their parents.": (
-                    lambda tables, alphas, base: (
-                        log_seatings(tables, alphas) + log_dishes(tables, base)
-                    )
+                    partial(joint, paying=99)
                 ),
                 "A dish is paid for once by each table of the root, not by each customer.": (
-                    lambda tables, alphas, base: (
-                        log_seatings(tables, alphas)
-                        + sum(sum(sizes) * math.log(base[k]) for k, sizes in tables[0].items())
-                    )
+                    partial(joint, count=sum)
                 ),
             },
         ),
         Formula(
-            "Large tables",
+            "Large tables, and extreme settings",
             1,
             joint,
-            draw=lambda rng: (
-                [{1: [1, 1]}, {1: rng.integers(500, 3000, 2).tolist()}],
-                [0.5, 3.0],
-                BASE,
-            ),
-            n_drawn=2,
+            cases=[([{1: [1] * 400, 0: [3000]}], [1000], [1.0, 1e-30])],
+            draw=lambda rng: itemgetter(0, 2, 3)(some_customer(rng, 3, most=3000)),
+            n_drawn=5,
+            slack=LOG_SLACK,
         ),
     ),
     Exercise(
         "seat",
         Property(
-            "Each new table sends one customer up",
+            "Changes tables in place, and each new table sends one customer up",
             1,
-            partial(books_balance, 1),
-            cases=[
-                (TABLES, PARENTS, ALPHAS, BASE, 2, 0, RNG),
-                ([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 1, RNG),
-            ],
-            draw=partial(some_arrival, size=7, n_customers=12),
-            repeats=20,
+            partial(expected.books_balance, 1),
+            cases=[([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 1, RNG)],
+            draw=some_arrival,
+            n_drawn=30,
+            repeats=8,
+            in_place={"tables": 0},
         ),
         UsesRng("Draws from rng", 1, cases=[(TABLES, PARENTS, ALPHAS, BASE, 1, 0, RNG)]),
         Sampler(
             "Two levels have the exact distribution",
             2,
-            seatings,
+            expected.seatings,
             cases=[([{0: [2]}, {0: [5, 1]}], [None, 0], [2.0, 8.0], [0.1, 0.9], 1, 0, RNG)],
-            view=canonical,
+            glances=[
+                ([{0: [1, 1], 1: [90]}, {0: [1, 9]}], [None, 0], [500, 50], [0.9, 0.1], 1, 0, RNG),
+                ([{1: [1], 0: [1]}, {0: [1], 1: [90]}], [None, 0], [0.01, 20], BASE, 1, 0, RNG),
+            ],
+            view=expected.canonical,
         ),
         Sampler(
             "So do more",
             2,
-            seatings,
+            expected.seatings,
             cases=[
                 (
                     [{0: [1], 1: [1]}, {0: [1], 1: [6]}, {0: [1]}],
                     CHAIN,
-                    [3.0, 2.0, 9.0],
+                    [3, 2, 9],
                     [0.8, 0.2],
                     2,
                     0,
                     RNG,
                 )
             ],
-            draw=partial(some_arrival, size=6),
             draws=3000,
-            view=canonical,
+            glance=some_arrival,
+            view=expected.canonical,
         ),
     ),
     Exercise(
         "unseat",
         Property(
-            "Each closed table takes one customer from above",
+            "Changes tables in place, and each closed table takes one customer from above",
             1,
-            partial(books_balance, -1),
-            cases=[
-                (TABLES, PARENTS, 1, 0, RNG),
-                ([{0: [1]}, {0: [1]}, {0: [1]}], CHAIN, 2, 0, RNG),
-            ],
-            draw=partial(some_departure, size=7, n_customers=12),
-            repeats=20,
+            partial(expected.books_balance, -1),
+            cases=[(TABLES, PARENTS, 1, 0, RNG), ([{0: [1]}] * 3, CHAIN, 2, 0, RNG)],
+            draw=some_departure,
+            n_drawn=30,
+            repeats=8,
+            in_place={"tables": 0},
         ),
         UsesRng("Draws from rng", 1, cases=[([{0: [3, 2, 1]}], [None], 0, 0, RNG)]),
         Sampler(
             "Has the exact distribution",
             3,
-            unseatings,
+            expected.unseatings,
             cases=[
-                ([{0: [1, 5], 1: [2]}], [None], 0, 0, RNG),
+                ([{1: [2], 0: [1, 5]}], [None], 0, 0, RNG),
                 ([{0: [1, 2]}, {0: [1, 4, 1]}, {0: [1, 1, 1, 1, 1, 2]}], CHAIN, 2, 0, RNG),
             ],
-            draw=partial(some_departure, size=6),
             draws=3000,
-            view=canonical,
+            glances=[([{2: [2, 300, 1, 2]}, {2: [1]}], [None, 0], 1, 2, RNG)],
+            glance=some_departure,
+            n_glanced=8,
+            view=expected.canonical,
             mistakes={
                 "This picks a table uniformly. Pick a customer, so a table counts by its size.": (
-                    partial(unseatings, weigh=bool)
+                    partial(expected.unseatings, weigh=bool)
                 )
             },
         ),

@@ -1,49 +1,41 @@
 """Chapter 8: exact answers, the forms of results, and known mistakes."""
 
-import copy
 import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
-from scipy.special import gammaln, softmax
+from scipy.special import softmax
 
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import normalised
-from npb_lib.dirichlet import log_rising, predictive
+from autograder.toolkit.distributions import normalised, total
+from npb_lib.partitions import log_partition_probability, table_count_distribution
+from npb_lib.topics.model import log_joint
 
+Array = np.ndarray
 Tables = list[dict[int, list[int]]]
+log_seating = lru_cache(1000)(log_partition_probability)
 
 
-def topic_chances(
-    in_document: np.ndarray,
-    of_word: np.ndarray,
-    totals: np.ndarray,
-    beta: np.ndarray,
-    *rest: Any,
-    new: float = 1.0,
-) -> np.ndarray:
-    """A new topic is one more topic, with no tokens and the unused weight."""
-    alpha, eta, n_words = rest
-    word_or_not = np.vstack([np.column_stack([of_word, totals - of_word]), [0, 0]])
-    likelihoods = predictive(word_or_not, [eta, (n_words - 1) * eta])[:, 0]
-    prior = predictive([*in_document, 0], alpha * np.append(beta, new * (1 - beta.sum())))
-    return softmax(np.log(prior * likelihoods))
+def topic_chances(in_document: Array, of_word: Array, *rest: Any, new: float = 1.0) -> Array:
+    """This is LDA with one more topic, which has no tokens and the unused weight."""
+    totals, beta, alpha, eta, n_words = rest
+    moves = np.eye(len(beta) + 1)
+    word_or_not = np.broadcast_arrays(np.append(of_word, 0) + moves, np.append(totals - of_word, 0))
+    counts = np.append(in_document, 0) + moves[:, None], np.stack(word_or_not[:n_words], axis=-1)
+    prior = alpha * np.append(beta, new * (1 - beta.sum()))
+    return softmax(log_joint(*counts, prior, [eta, (n_words - 1) * eta][:n_words]))
 
 
-def table_sums(
-    doc_topic: np.ndarray, beta: np.ndarray, alpha: float, _: Any, *, first: int = 0
-) -> list[dict]:
-    """The coefficients of the rising factorial, as a polynomial, count seatings by their tables."""
-    distributions = []
-    for counts, weight in zip(doc_topic.T, alpha * beta, strict=True):
-        roots = [-(first + seated) / weight for count in counts for seated in range(count)]
-        coefficients = np.polynomial.polynomial.polyfromroots(roots)
-        distributions.append(dict(enumerate(coefficients / coefficients.sum())))
-    return distributions
+def table_sums(doc_topic: Array, beta: Array, alpha: float, _: Any, first: int = 0) -> list[dict]:
+    return [
+        total(table_count_distribution(first + n, weight)[first:] for n in counts)
+        for counts, weight in zip(doc_topic.T, alpha * beta, strict=True)
+    ]
 
 
 def table_counts(*case: Any, first: int = 0) -> dict[tuple, float]:
@@ -55,36 +47,30 @@ def table_counts(*case: Any, first: int = 0) -> dict[tuple, float]:
 
 
 def table_aspects(*case: Any) -> list[Aspect]:
-    return [
-        Aspect(f"the tables of topic {k}", partial(lambda k, counts: counts[k], k), distribution)
-        for k, distribution in enumerate(table_sums(*case))
-    ]
+    sums = enumerate(table_sums(*case))
+    return [Aspect(f"the tables of topic {k}", itemgetter(k), exact) for k, exact in sums]
 
 
-def log_seatings(tables: Tables, alphas: list[float]) -> float:
-    sizes = [np.array(sum(restaurant.values(), []), dtype=int) for restaurant in tables]
-    numerators = sum(np.sum(np.log(a) + gammaln(n)) for a, n in zip(alphas, sizes, strict=True))
-    return float(numerators - log_rising(alphas, np.array([n.sum() for n in sizes])).sum())
+def joint(
+    tables: Tables, alphas: list, base: list, paying: int = 1, count: Callable = len
+) -> float:
+    """The first ``paying`` restaurants order from the base, ``count(sizes)`` times for a dish."""
+    sizes = (tuple(itertools.chain(*menu.values())) for menu in tables)
+    orders = [(count(menu[k]), base[k]) for menu in tables[:paying] for k in menu]
+    return sum(map(log_seating, sizes, alphas)) + sum(n * math.log(p) for n, p in orders)
 
 
-def log_dishes(restaurants: Tables, base: list[float]) -> float:
-    return sum(math.log(base[k]) for menu in restaurants for k in menu for _ in menu[k])
+def with_sizes(tables: Tables, r: int, dish: int, sizes: list[int]) -> Tables:
+    return [*tables[:r], {**tables[r], dish: sizes}, *tables[r + 1 :]]
 
 
-def joint(tables: Tables, alphas: list[float], base: list[float]) -> float:
-    return log_seatings(tables, alphas) + log_dishes(tables[:1], base)
-
-
-def arrivals(tables: Tables, parents: list, r: int | None, dish: int) -> Iterator[Tables]:
+def arrivals(tables: Tables, parents: list, r: int, dish: int) -> Iterator[Tables]:
     """Yield every franchise that one more customer could lead to."""
-    if r is None:
-        yield tables
-        return
     sizes = tables[r].get(dish, [])
-    for table in range(len(sizes) + 1):
-        after = copy.deepcopy(tables)
-        after[r][dish] = [*sizes[:table], [*sizes, 0][table] + 1, *sizes[table + 1 :]]
-        yield from arrivals(after, parents, parents[r] if table == len(sizes) else None, dish)
+    for table, size in enumerate(sizes):
+        yield with_sizes(tables, r, dish, [*sizes[:table], size + 1, *sizes[table + 1 :]])
+    opened = with_sizes(tables, r, dish, [*sizes, 1])
+    yield from arrivals(opened, parents, parents[r], dish) if r else [opened]
 
 
 def chances(tables: Tables, parents: list, alphas: list, base: list, r: int, dish: int) -> list:
@@ -98,12 +84,6 @@ def next_dish(*case: Any) -> float:
     return sum(chance for _, chance in chances(*case))
 
 
-def straight_from_base(
-    tables: Tables, _: list, alphas: list, base: list, r: int, dish: int
-) -> float:
-    return next_dish([tables[r]], [None], [alphas[r]], base, 0, dish)
-
-
 def as_pairs(tables: Any) -> tuple:
     """Write each restaurant as its tables, each a pair (dish, size)."""
     assert isinstance(tables, tuple | list), "Return tables, the list of all the restaurants."
@@ -114,38 +94,28 @@ def as_pairs(tables: Any) -> tuple:
 
 def canonical(tables: Any, *_: Any) -> str:
     """Write a franchise as the notebook does, with its dishes and table sizes in a fixed order."""
-    menus: Tables = [{} for _ in as_pairs(tables)]
+    menus: Tables = [{} for _ in tables]
     for menu, pairs in zip(menus, as_pairs(tables), strict=True):
         for dish, size in pairs:
             menu.setdefault(int(dish), []).insert(0, int(size) if size % 1 == 0 else size)
     return str(menus)
 
 
-def gathered(outcomes: list[tuple[Tables, float]]) -> dict[str, float]:
-    return normalised((canonical(tables), weight) for tables, weight in outcomes)
-
-
 def seatings(*case: Any) -> dict[str, float]:
-    return gathered(chances(*case[:-1]))
+    return normalised((canonical(tables), weight) for tables, weight in chances(*case[:-1]))
 
 
-def departures(
-    tables: Tables, parents: list, r: int | None, dish: int, weigh: Callable[[int], int] = int
-) -> list[tuple[Tables, float]]:
-    if r is None:
-        return [(tables, 1.0)]
+def unseatings(tables: Tables, parents: list, r: int, dish: int, _: Any, weigh: Any = int) -> dict:
     sizes, outcomes = tables[r][dish], []
     for table, size in enumerate(sizes):
-        after = copy.deepcopy(tables)
-        after[r][dish][table : table + 1] = [size - 1] * (size > 1)
-        above = departures(after, parents, parents[r] if size == 1 else None, dish, weigh)
-        outcomes += [(state, p * weigh(size) / sum(map(weigh, sizes))) for state, p in above]
-    return outcomes
-
-
-def unseatings(*case: Any, weigh: Callable[[int], int] = int) -> dict[str, float]:
-    tables, parents, r, dish, _ = case
-    return gathered(departures(tables, parents, r, dish, weigh))
+        after = with_sizes(
+            tables, r, dish, sizes[:table] + [size - 1][: size - 1] + sizes[table + 1 :]
+        )
+        ends = {canonical(after): 1.0}
+        if size == 1 and r:
+            ends = unseatings(after, parents, parents[r], dish, _, weigh)
+        outcomes += [(state, chance * weigh(size)) for state, chance in ends.items()]
+    return normalised(outcomes)
 
 
 def books_balance(change: int, result: Any, tables: Tables, parents: list, *rest: Any) -> None:

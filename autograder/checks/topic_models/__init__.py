@@ -4,67 +4,58 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.random import Generator
 from scipy.special import gammaln
 
-from autograder.checks.common import log_loss
-from autograder.checks.topic_models.expected import (
-    ONE_STEP,
-    completion,
-    conditional,
-    counts,
-    dice,
-    first_visits,
-    is_state,
-    joint,
-    losses,
-    proportions,
-    transitions,
-)
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK, log_loss, out_of_order
+from autograder.checks.inputs import one_of, some_positives, some_size, some_tokens
+from autograder.checks.topic_models import expected
+from autograder.checks.topic_models.expected import ONE_STEP, completion, proportions, sweeps
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from npb_lib.topics.model import log_joint, topic_counts
 
 DOCUMENTS, TOPICS = [[0, 0, 1], [2, 2, 1]], [[0, 0, 1], [1, 1, 1]]
+COUNTS = topic_counts(DOCUMENTS, TOPICS, 2, 3)
 PHI = np.array([[0.9, 0.1], [0.3, 0.7]])
 
 
-def some_state(rng: np.random.Generator, longest: int = 5) -> tuple:
-    n_topics, n_words = int(rng.integers(2, 4)), int(rng.integers(4, 7))
-    lengths = rng.integers(longest // 2, longest + 1, size=rng.integers(2, 4))
-    documents, topics = (
-        [rng.integers(n, size=size).tolist() for size in lengths] for n in (n_words, n_topics)
-    )
-    return documents, topics, n_topics, n_words
+def some_state(rng: Generator, longest: int = 6, size: int = 5) -> tuple:
+    """Return documents, topics, n_topics and n_words. There is at least one token."""
+    n_documents, n_topics, n_words = (int(rng.integers(size)) + 1 for _ in range(3))
+    lengths = [some_size(rng, 0, longest) for _ in range(n_documents)]
+    lengths[rng.integers(n_documents)] = int(rng.integers(longest // 2, longest)) + 1
+    words, topics = ([some_tokens(rng, range(n), k) for k in lengths] for n in (n_words, n_topics))
+    return words, topics, n_topics, n_words
 
 
-def some_priors(rng: np.random.Generator) -> tuple[float, float]:
-    return round(rng.uniform(0.1, 0.8), 1), round(rng.uniform(0.05, 0.5), 2)
-
-
-def some_token(rng: np.random.Generator) -> tuple:
-    state = some_state(rng)
-    j = int(rng.integers(len(state[0])))
-    return *counts(*state), j, state[0][j][0], state[1][j][0], *some_priors(rng)
-
-
-def some_test(rng: np.random.Generator, longest: int = 5) -> tuple:
-    shown, _, n_topics, n_words = some_state(rng, longest)
-    hidden = [rng.integers(n_words, size=len(text) + j).tolist() for j, text in enumerate(shown)]
-    phi = (1 + rng.multinomial(20 - n_words, rng.dirichlet(np.ones(n_words), n_topics))) / 20
-    return shown, hidden, phi, some_priors(rng)[0], int(rng.integers(2, 6))
-
-
-def some_document(rng: np.random.Generator) -> tuple:
-    shown, _, *rest = some_test(rng)
-    return shown[0], *rest
-
-
-def some_sweep(rng: np.random.Generator, longest: int, n_visits: int) -> tuple:
-    documents, topics, *sizes = some_state(rng, longest)
+def some_sweep(rng: Generator, n_visits: int = 2, repeats: bool = True, **sizes: int) -> tuple:
+    documents, topics, *shape = some_state(rng, **sizes)
     tokens = [(j, i) for j, document in enumerate(documents) for i in range(len(document))]
-    order = [tokens[t] for t in rng.permutation(len(tokens))[:n_visits]]
-    return documents, topics, order, *sizes, *some_priors(rng), RNG
+    visits = inputs.some_order(rng, len(tokens), n_visits if repeats else None)[:n_visits]
+    priors = map(float, some_positives(rng, 2))
+    return documents, topics, [tokens[t] for t in visits], *shape, *priors, RNG
 
 
-COUNTS = counts(DOCUMENTS, TOPICS, 2, 3)
+def some_token(rng: Generator) -> tuple:
+    documents, topics, [(j, i)], *shape, _, _, _ = some_sweep(
+        rng, 1, longest=one_of(rng, 6, 6, 600)
+    )
+    tables = topic_counts(documents, topics, *shape)
+    return *tables, j, documents[j][i], topics[j][i], *some_positives(rng, 2, 1e-6)
+
+
+def some_test(rng: Generator, longest: int = 5) -> tuple:
+    hidden, _, n_topics, n_words = some_state(rng, longest)
+    shown = [some_tokens(rng, range(n_words), some_size(rng, 0, longest)) for _ in hidden]
+    phi = np.array([inputs.uneven_weights(rng, n_words) for _ in range(n_topics)])
+    return shown, hidden, phi, inputs.some_positive(rng), some_size(rng, 0, 8)
+
+
+def some_document(rng: Generator) -> tuple:
+    _, documents, *rest = some_test(rng, one_of(rng, 5, 5, 300))
+    return max(documents, key=len), *rest
+
 
 EXERCISES = [
     Exercise(
@@ -72,15 +63,19 @@ EXERCISES = [
         Formula(
             "Counts by document and by word",
             2,
-            counts,
-            cases=[(DOCUMENTS, TOPICS, 2, 3), ([[], [1, 1]], [[], [0, 0]], 3, 4)],
+            topic_counts,
+            cases=[
+                (DOCUMENTS, TOPICS, 2, 3),
+                ([[]], [[]], 3, 4),
+                ([[1] * 300] * 3, [[0] * 300, [1] * 300, [0] * 300], 2, 2),
+            ],
             draw=some_state,
             mistakes={
                 "topic_word is transposed. It has a row for each topic.": (
-                    lambda *case: (counts(*case)[0], counts(*case)[1].T)
+                    lambda *case: (topic_counts(*case)[0], topic_counts(*case)[1].T)
                 ),
                 "Repeats count only once. With an index array, += does that: use a loop.": (
-                    lambda *case: [np.minimum(table, 1) for table in counts(*case)]
+                    lambda *case: [np.minimum(table, 1) for table in topic_counts(*case)]
                 ),
             },
         ),
@@ -91,38 +86,45 @@ EXERCISES = [
         Formula(
             "Small corpora",
             3,
-            joint,
-            cases=[(*COUNTS, 1.0, 1.0), (*counts([[], [1]], [[], [0]], 2, 3), 0.5, 0.1)],
-            draw=lambda rng: (*counts(*some_state(rng)), *some_priors(rng)),
+            log_joint,
+            cases=[(*COUNTS, 1, 1), (*topic_counts([[]], [[]], 2, 3), 0.5, 0.1)],
+            draw=lambda rng: (*topic_counts(*some_state(rng)), *some_positives(rng, 2, 0.01, 20)),
+            slack=LOG_SLACK,
             mistakes={
-                "This is only log p(x | z). Add log p(z).": lambda _, n, __, eta: dice(n, eta),
-                "alpha_k is already the pseudocount of one topic. Do not divide it by K.": (
-                    lambda by_doc, n, alpha_k, eta: joint(by_doc, n, alpha_k / len(n), eta)
+                "This is only log p(x | z). Add log p(z).": lambda n, *rest: log_joint(
+                    0 * n, *rest
                 ),
+                expected.DIVIDED: lambda by_doc, n, a, eta: log_joint(by_doc, n, a / len(n), eta),
                 "A rising factorial is Gamma(a + n) / Gamma(a). Some Gamma(a) are missing.": (
-                    lambda by_doc, n, a, eta: (
-                        joint(by_doc, n, a, eta) + by_doc.size * gammaln(a) + n.size * gammaln(eta)
+                    lambda n, m, a, eta: (
+                        log_joint(n, m, a, eta) + n.size * gammaln(a) + m.size * gammaln(eta)
                     )
                 ),
             },
         ),
         Formula(
-            "Thousands of tokens",
+            "Thousands of tokens, and extreme pseudocounts",
             1,
-            joint,
-            draw=lambda rng: (*counts(*some_state(rng, 3000)), *some_priors(rng)),
-            n_drawn=3,
+            log_joint,
+            cases=[(*(1000 * table for table in COUNTS), 0.5, 0.1), (*COUNTS, 1e-9, 1e4)],
+            draw=lambda rng: (*topic_counts(*some_state(rng, 900, 12)), *some_positives(rng, 2)),
+            n_drawn=4,
+            slack=LOG_SLACK,
         ),
     ),
     Exercise(
         "topic_conditional",
         Formula(
-            "Is the collapsed conditional",
+            "Is the collapsed conditional, and leaves the counts alone",
             4,
-            conditional,
-            cases=[(*COUNTS, 0, 1, 1, 1.0, 1.0), (*counts([[1]], [[0]], 3, 2), 0, 1, 0, 0.5, 0.1)],
+            expected.conditional,
+            cases=[
+                (*COUNTS, 0, 1, 1, 1, 1),
+                (*topic_counts([[1]], [[0]], 3, 2), 0, 1, 0, 1e-6, 1e-6),
+            ],
             draw=some_token,
             mistakes=ONE_STEP,
+            keeps={"doc_topic": 0, "topic_word": 1},
         ),
     ),
     Exercise(
@@ -131,8 +133,9 @@ EXERCISES = [
             "One round",
             1,
             proportions,
-            cases=[([0, 0], PHI, 1.0, 1)],
+            cases=[([0, 0], PHI, 1, 1), ([0, 1], np.array([[1e-200, 1], [3e-200, 1]]), 0.5, 1)],
             draw=lambda rng: (*some_document(rng)[:-1], 1),
+            n_drawn=20,
             mistakes={
                 "The pseudocounts are missing.": lambda w, phi, _, n: proportions(w, phi, 1e-30, n),
                 "The denominator needs the total of the pseudocounts, K * alpha_k.": (
@@ -146,8 +149,12 @@ EXERCISES = [
             "Any number of rounds, and empty documents",
             2,
             proportions,
-            cases=[([0, 0], PHI, 1.0, 2), ([], PHI, 0.5, 3), ([1], PHI, 0.5, 0)],
+            cases=[
+                *((words, PHI, 0.5, n) for words, n in [([0, 0], 2), ([], 3), ([1], 0)]),
+                ([0], np.array([[0.500002, 0.499998], [0.5, 0.5]]), 1e-4, 300),  # slow to settle
+            ],
             draw=some_document,
+            n_drawn=30,
             mistakes={
                 "Later rounds change nothing. Divide the tokens using the latest theta.": (
                     lambda words, phi, alpha_k, n: proportions(words, phi, alpha_k, min(n, 1))
@@ -162,10 +169,11 @@ EXERCISES = [
             2,
             completion,
             cases=[
-                ([[0, 0]], [[1]], PHI, 1.0, 1),
-                ([[], [0], [1]], [[0, 1], [], [1]], PHI, 0.5, 2),
+                ([[0, 0]], [[1]], PHI, 1, 1),
+                ([[], [0], [1], [1]], [[0, 1], [], [1], [0, 1]], PHI, 0.5, 2),
             ],
             draw=some_test,
+            n_drawn=30,
             mistakes={
                 "The proportions have seen the hidden tokens. Use only the shown ones.": (
                     lambda shown, hidden, *rest: completion(
@@ -173,13 +181,18 @@ EXERCISES = [
                     )
                 ),
                 "This averages over documents. Every hidden token should count equally.": (
-                    lambda *case: math.exp(np.mean([x.mean() for x in losses(*case) if len(x)]))
+                    lambda *c: math.exp(np.mean([x.mean() for x in expected.losses(*c) if len(x)]))
                 ),
                 **log_loss(completion),
             },
         ),
         Formula(
-            "Thousands of tokens", 1, completion, draw=partial(some_test, longest=1500), n_drawn=2
+            "Thousands of tokens, and tiny probabilities",
+            1,
+            completion,
+            cases=[([[0]], [[1, 0] * 1500], np.array([[1e-30, 1], [3e-30, 1]]), 1, 2)],
+            draw=partial(some_test, longest=1500),
+            n_drawn=1,
         ),
     ),
     Exercise(
@@ -187,52 +200,47 @@ EXERCISES = [
         Property(
             "Changes only the tokens that it visits",
             1,
-            is_state,
+            expected.is_state,
             cases=[
                 (DOCUMENTS, TOPICS, [], 2, 3, 1.0, 1.0, RNG),
-                ([[], [0]], [[], [0]], [(1, 0)], 1, 1, 1.0, 1.0, RNG),
+                ([[]], [[]], [], 2, 1, 0.5, 0.5, RNG),
             ],
-            draw=partial(some_sweep, longest=5, n_visits=3),
-            repeats=20,
+            draw=partial(some_sweep, n_visits=4, size=8),
+            repeats=5,
         ),
         UsesRng(
-            "Draws from rng",
-            1,
-            cases=[([[0], [1]], [[0], [1]], [(0, 0), (1, 0)], 3, 2, 1.0, 1.0, RNG)],
+            "Draws from rng", 1, cases=[(DOCUMENTS, TOPICS, [(0, 0), (1, 0)], 3, 3, 9.0, 9.0, RNG)]
         ),
         Sampler(
             "One visit has the exact distribution",
             2,
-            transitions,
+            sweeps,
             cases=[([[0, 1], [1] * 6], [[1, 0], [1] * 6], [(0, 0)], 3, 8, 0.9, 0.1, RNG)],
             draws=2500,
-            mistakes={text: partial(transitions, step=step) for text, step in ONE_STEP.items()},
+            glances=[([[0], [1] * 20], [[1], [0] * 20], [(0, 0)], 2, 2, 1e-6, 1e-6, RNG)],
+            mistakes={text: partial(sweeps, step=step) for text, step in ONE_STEP.items()},
         ),
         Sampler(
             "Each visit sees the ones before it",
             3,
-            transitions,
+            sweeps,
             cases=[
                 ([[0, 1], [1]], [[0, 1], [0]], [(0, 1), (0, 0)], 2, 2, 0.1, 2.0, RNG),
                 ([[0], [0], [1]], [[0], [1], [2]], [(1, 0), (0, 0), (1, 0)], 3, 6, 1.0, 0.02, RNG),
             ],
-            draw=partial(some_sweep, longest=3, n_visits=2),
             draws=2000,
+            glance=partial(some_sweep, size=4),
             mistakes={
-                "The counts are not updated between visits.": partial(transitions, stale=True),
-                "The tokens are not visited in the given order.": (
-                    lambda documents, topics, order, *rest: transitions(
-                        documents, topics, sorted(order), *rest
-                    )
-                ),
+                "The counts are not updated between visits.": expected.stale_sweeps,
+                **out_of_order(sweeps, "tokens"),
             },
         ),
         Sampler(
             "A sweep of many tokens",
             1,
-            first_visits,
-            draw=partial(some_sweep, longest=30, n_visits=30),
-            draws=400,
+            expected.first_visits,
+            draw=partial(some_sweep, n_visits=30, repeats=False, longest=30),
+            draws=200,
         ),
     ),
 ]

@@ -11,8 +11,7 @@ from scipy.special import betaln, expit, logit
 
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
-from npb_lib.segmentation import score_segmentation, unigram_log_joint
-from npb_lib.segmentation import log_base_probability
+from npb_lib.segmentation import log_base_probability, score_segmentation, unigram_log_joint
 
 Words = list[list[str]]
 
