@@ -54,7 +54,7 @@ def bags_as_token_lists(name: str, documents: Any) -> list[list[Hashable]]:
     """Return lists of tokens for documents that may be sets, dicts of counts, or gensim's pairs."""
     if isinstance(documents, Iterable) and not isinstance(documents, str | bytes | Mapping | Set):
         documents = [
-            _write_out(name, j, bag.items()) if isinstance(bag, Mapping) else in_fixed_order(bag)
+            bag if isinstance(bag, list) else _in_order(name, j, bag)
             for j, bag in enumerate(documents)
         ]
     lists = check_token_lists(name, documents)
@@ -70,6 +70,10 @@ def are_word_count_pairs(lists: list[list[Any]]) -> bool:
         and all(map(_is_pair, chain.from_iterable(lists)))
         and all(len(dict(pairs)) == len(pairs) for pairs in lists)
     )
+
+
+def _in_order(name: str, j: int, bag: Any) -> Any:
+    return _write_out(name, j, bag.items()) if isinstance(bag, Mapping) else in_fixed_order(bag)
 
 
 def _is_pair(token: Any) -> bool:

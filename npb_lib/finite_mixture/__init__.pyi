@@ -1,1 +1,2 @@
+from .base import DocumentMixture as DocumentMixture
 from .estimator import MultinomialMixture as MultinomialMixture

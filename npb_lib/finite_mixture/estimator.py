@@ -3,23 +3,21 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy import sparse
-from scipy.special import logsumexp, softmax
-from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils.validation import check_is_fitted
 
 from npb_lib._core.validation import (
     Seed,
-    as_rng,
     check_choice,
+    check_concentration,
     check_count,
     check_number,
     check_positive,
 )
+from npb_lib.finite_mixture._chains import Chain
+from npb_lib.finite_mixture.base import DocumentMixture
 from npb_lib.finite_mixture.em import EM
 from npb_lib.finite_mixture.gibbs import CollapsedGibbs, Gibbs
-from npb_lib.finite_mixture.model import Prior, log_weights, posterior_means
-from npb_lib.fitting import annealing_power, run_sweeps
+from npb_lib.finite_mixture.model import Prior, posterior_means
+from npb_lib.fitting import side_by_side, spawn_rngs, start_or_continue
 from npb_lib.vocabulary import encode_documents
 
 METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "gibbs": Gibbs, "em": EM}
@@ -27,8 +25,10 @@ METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "gibbs": Gibbs, "em": EM
 MAX_CELLS = 500_000_000
 
 
-class MultinomialMixture(ClusterMixin, BaseEstimator):
+class MultinomialMixture(DocumentMixture):
     """Clusters documents: each takes all its words from one of K distributions over words.
+
+    :class:`.DocumentMixture` lists the methods.
 
     Parameters
     ----------
@@ -54,21 +54,26 @@ class MultinomialMixture(ClusterMixin, BaseEstimator):
         Whether to show a progress bar.
     random_state
         A seed or a generator.
+    n_jobs
+        How many chains to run at once, or -1 for one on each core. It does not change the result.
+    warm_start
+        Whether ``fit`` goes on with the last chains, on the same data, for ``n_sweeps`` more.
+        Those sweeps are not annealed.
 
     Attributes
     ----------
     labels_ : shape (J,)
         The last sample of each document's component, or for EM the most probable one.
-    weights_, word_probabilities_ : shapes (K,) and (K, V)
-        The parameters' posterior means given those labels, or for EM its expected counts.
+    weights_ : shape (K,)
+        The weights' posterior mean given those labels, or for EM given its expected counts.
+    word_probabilities_ : shape (K, V)
+        The same for each component's distribution over words.
     log_joint_ : shape (n_sweeps,)
         log p(documents, labels) after each sweep, or for EM the objective that it climbs.
     traces_ : shape (n_chains, n_sweeps)
         The same for every chain, for :mod:`npb_lib.diagnostics`.
     samples_ : shape (n_chains, n_sweeps, J)
         The labels after each sweep. None without ``keep_samples``.
-    vocabulary_
-        The word of each column.
 
     Examples
     --------
@@ -93,6 +98,8 @@ class MultinomialMixture(ClusterMixin, BaseEstimator):
         keep_samples: bool = False,
         progress: bool = False,
         random_state: Seed = None,
+        n_jobs: int | None = None,
+        warm_start: bool = False,
     ) -> None:
         self.n_components = n_components
         self.alpha = alpha
@@ -104,74 +111,45 @@ class MultinomialMixture(ClusterMixin, BaseEstimator):
         self.keep_samples = keep_samples
         self.progress = progress
         self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.warm_start = warm_start
 
     def fit(self, documents: Any, y: None = None) -> Self:
-        """Fit to lists of tokens, or to a matrix of counts with a row for each document."""
+        """Cluster lists of tokens, or counts. ``y`` is ignored."""
         prior = self._checked_prior()
         vocabulary, corpus = encode_documents(documents)
         self._check_size(corpus.n_texts, len(vocabulary))
         counts = corpus.count_matrix(len(vocabulary)).astype(float)
-        rng = as_rng(self.random_state)
-        starts = rng.integers(prior.n_components, size=(self.n_chains, corpus.n_texts))
-        chains = [METHODS[self.inference](counts, labels, prior, rng) for labels in starts]
         mean_length = max(1.0, corpus.lengths.mean())
-        traces, samples = [], []
 
-        def sweep(number: int) -> float:
-            power = self._power(number, mean_length)
-            traces.append([chain.sweep(power) for chain in chains])
-            if self.keep_samples:
-                samples.append(np.array([chain.labels for chain in chains], dtype=np.int32))
-            return max(traces[-1])
+        def start_chain(rng: np.random.Generator) -> Chain:
+            labels = rng.integers(prior.n_components, size=corpus.n_texts)
+            sampler = METHODS[self.inference](counts, labels, prior, rng)
+            n_annealed = self.n_sweeps // 2 if self.anneal else 0
+            return Chain(sampler, n_annealed, mean_length, self.keep_samples)
 
-        n_done = len(run_sweeps(sweep, self.n_sweeps, progress=self.progress))
-        self.traces_ = np.array(traces).T
-        self.samples_ = np.stack(samples, axis=1) if self.keep_samples else None
-        best = self.traces_[:, n_done // 2 :].mean(axis=1).argmax()
-        self.log_joint_, self.labels_ = self.traces_[best], chains[best].labels
+        def start() -> list[Chain]:
+            return list(map(start_chain, spawn_rngs(self.random_state, self.n_chains)))
+
+        data = vocabulary.words, counts.indptr, counts.indices, counts.data
+        chains = self._advance(start_or_continue(self, start, data).state)
+        self.traces_ = np.array([chain.trace for chain in chains])
+        self.samples_ = np.array([chain.samples for chain in chains]) if self.keep_samples else None
+        best = chains[self.traces_[:, self.traces_.shape[1] // 2 :].mean(axis=1).argmax()]
+        self.log_joint_, self.labels_ = best.trace, best.sampler.labels.copy()
         self.weights_, self.word_probabilities_ = posterior_means(
-            counts, chains[best].shares, prior
+            counts, best.sampler.shares, prior
         )
-        self.vocabulary_ = vocabulary
+        self._mean_length = mean_length
+        self._set_vocabulary(vocabulary)
         return self
 
-    def predict_proba(self, documents: Any) -> np.ndarray:
-        """Return the probability of each component for each document. Unknown words are ignored."""
-        return softmax(self._log_weights(self._counts(documents)), axis=1)
-
-    def predict(self, documents: Any) -> np.ndarray:
-        """Return the most probable component of each document."""
-        return self._log_weights(self._counts(documents)).argmax(axis=1)
-
-    def score_samples(self, documents: Any) -> np.ndarray:
-        """Return the log probability of each document's known words, in one fixed order."""
-        return logsumexp(self._log_weights(self._counts(documents)), axis=1)
-
-    def score(self, documents: Any, y: None = None) -> float:
-        """Return the log probability per known word. Higher is better."""
-        counts = self._counts(documents)
-        if counts.nnz == 0:
-            raise ValueError("The documents have no word that the model has seen.")
-        return float(logsumexp(self._log_weights(counts), axis=1).sum() / counts.sum())
-
-    def top_words(self, n_words: int = 10) -> list[list[Any]]:
-        """Return each component's most probable words, the most probable first."""
-        check_is_fitted(self)
-        return self.vocabulary_.top_words(self.word_probabilities_, n_words)
-
-    def _counts(self, documents: Any) -> sparse.csr_array:
-        check_is_fitted(self)
-        return self.vocabulary_.count_matrix(documents)
-
-    def _log_weights(self, counts: sparse.csr_array) -> np.ndarray:
-        return log_weights(counts, self.weights_, self.word_probabilities_)
-
-    def _power(self, number: int, mean_length: float) -> float:
-        """Climb from where a whole document counts as one word, by equal factors, to 1."""
-        n_annealed = self.n_sweeps // 2
-        if not self.anneal or number >= n_annealed:
-            return 1.0
-        return mean_length ** (annealing_power(number, n_annealed, stages=n_annealed) - 1)
+    def _advance(self, chains: list[Chain]) -> list[Chain]:
+        """Run the chains. Return all, or after Ctrl-C those that got farthest."""
+        end = max(len(chain.trace) for chain in chains) + self.n_sweeps
+        side_by_side(lambda chain: chain.run_until(end, self.progress), chains, self.n_jobs)
+        farthest = max(len(chain.trace) for chain in chains)
+        return [chain for chain in chains if len(chain.trace) == farthest]
 
     def _checked_prior(self) -> Prior:
         check_choice("inference", self.inference, METHODS)
@@ -179,7 +157,7 @@ class MultinomialMixture(ClusterMixin, BaseEstimator):
         check_count("n_chains", self.n_chains, minimum=1)
         return Prior(
             check_count("n_components", self.n_components, minimum=1),
-            check_number("alpha", check_positive("alpha", self.alpha), 1e-100, 1e100),
+            check_concentration("alpha", self.alpha),
             check_number("eta", check_positive("eta", self.eta), 1e-100, 1e100),
         )
 

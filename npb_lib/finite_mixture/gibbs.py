@@ -20,6 +20,7 @@ from npb_lib.components import (
     log_marginal_likelihood,
     remove_document,
 )
+from npb_lib.dirichlet import draw_dirichlet
 from npb_lib.finite_mixture.model import Prior, as_shares, component_counts, log_joint, log_weights
 from npb_lib.sampling import draw_from_logs
 
@@ -42,15 +43,9 @@ class Gibbs(_Sampler):
 
     def sweep(self, power: float = 1.0) -> float:
         """Redraw everything once, and return log p(documents, labels)."""
-        n_components, alpha, eta = self.prior
-        sizes, word_counts = component_counts(self.counts, self.shares)
-        self.weights = dirichlet.draw_dirichlet(sizes + alpha / n_components, None, self.rng)
-        self.word_probabilities = np.array(
-            [dirichlet.draw_dirichlet(row + eta, None, self.rng) for row in word_counts]
+        self.weights, self.word_probabilities, self.labels = uncollapsed_sweep(
+            self.counts, self.labels, self.prior, power, self.rng
         )
-        logs = power * log_weights(self.counts, self.weights, self.word_probabilities)
-        # The largest of the log weights, after Gumbel noise is added, is a draw from them.
-        self.labels = np.argmax(logs + self.rng.gumbel(size=logs.shape), axis=1)
         return log_joint(self.counts, self.labels, self.prior)
 
 
@@ -75,6 +70,28 @@ class CollapsedGibbs(_Sampler):
         )
         log_prior = dirichlet.log_marginal_likelihood(self.components.sizes, pseudocount)
         return log_prior + log_marginal_likelihood(self.components)
+
+
+def uncollapsed_sweep(
+    counts: Any,
+    labels: np.ndarray,
+    prior: Prior,
+    power: float,
+    rng: np.random.Generator,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return new weights, word probabilities and labels."""
+    n_components, concentration, eta = prior
+    shares = as_shares(labels, n_components)
+    sizes, word_counts = component_counts(counts, shares)
+    pi = draw_dirichlet(sizes + concentration / n_components, None, rng)
+    phi = np.array([draw_dirichlet(n + eta, None, rng) for n in word_counts])
+    labels = _draw_rows(power * log_weights(counts, pi, phi), rng)
+    return pi, phi, labels
+
+
+def _draw_rows(logs: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The largest of a row's log weights, after Gumbel noise is added, is a draw from them."""
+    return np.argmax(logs + rng.gumbel(size=logs.shape), axis=1)
 
 
 @jit

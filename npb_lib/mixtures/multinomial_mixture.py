@@ -1,45 +1,79 @@
 """The Dirichlet process mixture of multinomials: document clustering with no K to choose."""
 
-from functools import partial
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from npb_lib import dirichlet
 from npb_lib._core.validation import Seed, as_rng, check_number
-from npb_lib.components import as_documents, empty_components, widened
-from npb_lib.finite_mixture.model import log_weights
-from npb_lib.mixtures.base import BaseDPMixture
-from npb_lib.mixtures.collapsed import CollapsedChain
+from npb_lib.components import as_documents
+from npb_lib.finite_mixture.base import DocumentMixture
+from npb_lib.mixtures._base import BaseDPMixture, Progress
+from npb_lib.mixtures.pseudocount import DocumentChain
 from npb_lib.vocabulary import encode_documents
 
+#: Where eta starts, if it is learnt.
+FIRST_ETA = 1.0
 
-class DPMultinomialMixture(BaseDPMixture):
+
+@dataclass
+class _Progress(Progress):
+    eta_trace: list[float] = field(default_factory=list)
+
+
+class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
     """Clusters of documents, each cluster with its own distribution over words.
+
+    :class:`.DocumentMixture` lists the methods. The scores allow for a new cluster.
 
     Parameters
     ----------
     inference
         ``"split-merge"`` or ``"gibbs"``. Gibbs sampling alone hardly moves when documents are long.
+    alpha
+        The concentration.
     eta
-        The pseudocount of each word in a cluster. A smaller one gives more clusters.
+        The pseudocount of each word in a cluster. A smaller one gives more clusters. None learns
+        it, under a Gamma(1, 1) prior.
+    learn_alpha
+        Whether to resample the concentration, under a Gamma(1, 1) prior.
+    n_sweeps
+        The number of sweeps, of which the first half are burn-in.
+    n_samples
+        The most partitions to keep.
     start
         ``"one"`` cluster, or an array of labels.
-    alpha, learn_alpha, n_sweeps, n_samples, random_state, progress
-        As in :class:`DPGaussianMixture`.
+    random_state
+        A seed or a generator.
+    progress
+        Whether to show a progress bar.
+    warm_start
+        Whether ``fit`` goes on with the last run, on the same data, for ``n_sweeps`` more.
 
     Attributes
     ----------
-    labels_, n_clusters_
-        The :func:`central_sample`, with larger clusters first, and how many clusters it has.
-    weights_, word_probabilities_
-        Each cluster's share of the documents, and its posterior mean distribution over words.
-    vocabulary_
-        The word of each column of ``word_probabilities_``.
-    samples_, log_joint_, n_clusters_trace_, alpha_trace_
-        As in :class:`DPGaussianMixture`.
+    labels_
+        The :func:`central_sample`, with larger clusters first.
+    n_clusters_
+        How many clusters ``labels_`` has.
+    weights_
+        Each cluster's share of the documents.
+    word_probabilities_
+        Each cluster's posterior mean distribution over words.
+    eta_
+        The pseudocount that was given, or its median after the burn-in.
+    samples_
+        The kept partitions, one a row.
+    log_joint_
+        log p(partition, documents) after each sweep, given alpha and eta.
+    n_clusters_trace_
+        The number of clusters after each sweep.
+    alpha_trace_
+        The concentration after each sweep.
+    eta_trace_
+        The pseudocount after each sweep.
 
     Examples
     --------
@@ -54,13 +88,14 @@ class DPMultinomialMixture(BaseDPMixture):
         inference: str = "split-merge",
         *,
         alpha: float = 1.0,
-        eta: float = 0.1,
+        eta: float | None = None,
         learn_alpha: bool = False,
         n_sweeps: int = 200,
         n_samples: int = 100,
         start: Any = "one",
         random_state: Seed = None,
         progress: bool = False,
+        warm_start: bool = False,
     ) -> None:
         self.inference = inference
         self.alpha = alpha
@@ -71,25 +106,42 @@ class DPMultinomialMixture(BaseDPMixture):
         self.start = start
         self.random_state = random_state
         self.progress = progress
+        self.warm_start = warm_start
 
     def fit(self, documents: Any, y: None = None) -> Self:
-        """Cluster lists of tokens, or the rows of a count matrix. ``y`` is ignored."""
+        """Cluster lists of tokens, or counts. ``y`` is ignored."""
         self._check_settings(("gibbs", "split-merge"), ("one",))
-        eta = check_number("eta", self.eta, 1e-12, 1e6)
+        eta = FIRST_ETA if self.eta is None else check_number("eta", self.eta, 1e-12, 1e6)
         vocabulary, corpus = encode_documents(documents)
         counts = corpus.count_matrix(len(vocabulary))
-        bags = as_documents(counts)
-        empty = partial(widened, empty_components(bags, 0, eta))
-        chain = CollapsedChain(empty, bags, self._given_labels(corpus.n_texts), float(self.alpha))
-        self.labels_ = self._run(chain, self._collapsed_move, as_rng(self.random_state))
-        self.vocabulary_, self.n_clusters_ = vocabulary, int(self.labels_.max()) + 1
+
+        def start() -> _Progress:
+            labels = self._given_labels(corpus.n_texts)
+            chain = DocumentChain(as_documents(counts), labels, float(self.alpha), eta)
+            return _Progress(as_rng(self.random_state), chain)
+
+        data = vocabulary.words, counts.indptr, counts.indices, counts.data
+        run = self._start_or_continue(start, data)
+        self.labels_ = self._sample(run)
+        self.eta_trace_ = np.array(run.state.eta_trace)
+        self.eta_ = float(np.median(self.eta_trace_[len(self.eta_trace_) // 2 :]))
+        self.n_clusters_ = int(self.labels_.max()) + 1
         self.weights_ = np.bincount(self.labels_) / corpus.n_texts
         members = sparse.eye_array(self.n_clusters_, format="csc")[:, self.labels_]
-        self.word_probabilities_ = dirichlet.predictive((members @ counts).toarray(), eta)
+        self.word_probabilities_ = dirichlet.predictive((members @ counts).toarray(), self.eta_)
+        self._mean_length = corpus.lengths.mean()
+        self._set_vocabulary(vocabulary)
         return self
 
-    def predict(self, documents: Any) -> np.ndarray:
-        """Return the likeliest fitted cluster of each new document. Unknown words are ignored."""
-        check_is_fitted(self)
-        counts = self.vocabulary_.count_matrix(documents)
-        return log_weights(counts, self.weights_, self.word_probabilities_).argmax(axis=1)
+    def _move(self, chain: Any, state: _Progress) -> None:
+        if self.eta is None:
+            chain.resample_eta(state.rng)
+        state.eta_trace.append(chain.eta)
+        super()._move(chain, state)
+
+    def _log_probabilities(self, counts: sparse.csr_array) -> np.ndarray:
+        """A new cluster's posterior mean is the prior's, which is uniform over the words."""
+        n_documents, concentration = len(self.labels_), self._sample_alphas.mean()
+        at_old = np.log(n_documents) + super()._log_probabilities(counts)
+        at_new = np.log(concentration) - counts.sum(axis=1) * np.log(self.n_features_in_)
+        return np.logaddexp(at_old, at_new) - np.log(n_documents + concentration)

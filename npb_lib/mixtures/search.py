@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.special import gammaln
 
 from npb_lib.fitting import run_sweeps
-from npb_lib.mixtures.cuts import k_means, plain_cuts, whitened_cuts
+from npb_lib.mixtures._cuts import k_means, plain_cuts, whitened_cuts
 from npb_lib.mixtures.normal_wishart import (
     cluster_statistics,
     expected_log_likelihood,

@@ -1,11 +1,11 @@
 """Latent Dirichlet allocation (chapter 4)."""
 
-from typing import Any, Self
+import numpy as np
 
-from npb_lib._core.validation import Seed, as_rng
+from npb_lib._core.validation import Seed
 from npb_lib.topics.estimator import TopicModel
-from npb_lib.topics.sampler import LDASampler, common_words_first
-from npb_lib.vocabulary import encode_documents
+from npb_lib.topics.sampler import LDASampler
+from npb_lib.vocabulary import Corpus
 
 
 class LDA(TopicModel):
@@ -25,6 +25,8 @@ class LDA(TopicModel):
         The pseudocount of each word in a topic.
     n_sweeps
         How often to resample every token.
+    warm_start
+        Whether ``fit`` goes on with the last chain, on the same data, for ``n_sweeps`` more.
     random_state
         A seed or a generator.
     progress
@@ -49,6 +51,7 @@ class LDA(TopicModel):
         n_sweeps: int = 500,
         random_state: Seed = None,
         progress: bool = False,
+        warm_start: bool = False,
     ) -> None:
         self.n_topics = n_topics
         self.alpha = alpha
@@ -56,12 +59,7 @@ class LDA(TopicModel):
         self.n_sweeps = n_sweeps
         self.random_state = random_state
         self.progress = progress
+        self.warm_start = warm_start
 
-    def fit(self, documents: Any, y: Any = None) -> Self:
-        """Learn topics from lists of tokens, or from a matrix of counts. ``y`` is ignored."""
-        vocabulary, corpus = encode_documents(documents)
-        corpus, rng = common_words_first(corpus), as_rng(self.random_state)
-        sampler = LDASampler(corpus, len(vocabulary), self.n_topics, self.alpha, self.eta, rng)
-        self.log_joint_ = self._run(sampler)
-        self._keep(sampler, vocabulary, self.n_topics)
-        return self
+    def _make_sampler(self, corpus: Corpus, n_words: int, rng: np.random.Generator) -> LDASampler:
+        return LDASampler(corpus, n_words, self.n_topics, self.alpha, self.eta, rng)

@@ -9,39 +9,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npb_lib._core.counts import check_count_matrix
+from npb_lib._core.counts import check_count_matrix, column_names
 from npb_lib.compiled import jit
 from npb_lib.dirichlet import check_pseudocounts
-from npb_lib.vocabulary import Corpus, Vocabulary
+from npb_lib.topics.proportions import update_proportions
+from npb_lib.vocabulary import Vocabulary
 
 #: The iteration stops when no proportion moves by more than this times its square root, so that a
 #: small one that is growing has time to, or else after this many rounds.
 TOLERANCE = 1e-4
 MAX_ROUNDS = 1000
 
+_update = jit(fastmath={"reassoc", "contract"})(update_proportions)
 
-@jit(fastmath={"reassoc", "contract"})
-def _refine(
-    theta: np.ndarray, likelihoods: np.ndarray, repeats: np.ndarray, prior: np.ndarray, total: float
-) -> None:
-    """Iterate one document's proportions. ``likelihoods`` has a row for each of its words."""
-    demand = np.empty(len(theta))
+
+@jit
+def _settle(
+    theta: np.ndarray, likelihoods: np.ndarray, repeats: np.ndarray, prior: np.ndarray
+) -> np.ndarray:
+    """Update one document's proportions until they stop changing."""
     for _ in range(MAX_ROUNDS):
-        demand[:] = 0.0
-        for word in range(len(repeats)):
-            probability = 0.0
-            for k in range(len(theta)):
-                probability += likelihoods[word, k] * theta[k]
-            weight = repeats[word] / probability
-            for k in range(len(theta)):
-                demand[k] += weight * likelihoods[word, k]
+        before, theta = theta, _update(theta, likelihoods, repeats, prior)
         largest_move = 0.0
         for k in range(len(theta)):
-            updated = (prior[k] + theta[k] * demand[k]) / total
-            largest_move = max(largest_move, abs(updated - theta[k]) / np.sqrt(updated))
-            theta[k] = updated
+            largest_move = max(largest_move, abs(theta[k] - before[k]) / np.sqrt(theta[k]))
         if largest_move < TOLERANCE:
             break
+    return theta
 
 
 def _check_topics(topic_word: ArrayLike, prior: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
@@ -52,15 +46,20 @@ def _check_topics(topic_word: ArrayLike, prior: ArrayLike) -> tuple[np.ndarray, 
     return np.ascontiguousarray(topics.T), check_pseudocounts(prior, len(topics)).copy()
 
 
-def _encode(counts: Any, n_words: int) -> Corpus:
-    return Vocabulary(range(n_words)).encode_documents(check_count_matrix("counts", counts))
+def _texts(counts: Any, topic_word: Any) -> list[np.ndarray]:
+    """Return each document's words as columns of ``topic_word``: by name, if both have names."""
+    names = column_names(topic_word)
+    if names and column_names(counts):
+        return Vocabulary(names).encode_documents(counts, "counts").known().texts()
+    columns = Vocabulary(range(np.shape(topic_word)[1]))
+    return columns.encode_documents(check_count_matrix("counts", counts), "counts").texts()
 
 
 def _infer(word_topic: np.ndarray, prior: np.ndarray, tokens: np.ndarray) -> np.ndarray:
     theta = prior / prior.sum()
     if len(tokens):
         words, repeats = np.unique(tokens, return_counts=True)
-        _refine(theta, word_topic[words], repeats, prior, prior.sum() + len(tokens))
+        theta = _settle(theta, word_topic[words], repeats, prior)
     return theta
 
 
@@ -87,7 +86,7 @@ def infer_proportions(topic_word: ArrayLike, prior: ArrayLike, counts: Any) -> n
     [[0.8, 0.2], [0.5, 0.5]]
     """
     word_topic, prior = _check_topics(topic_word, prior)
-    rows = [_infer(word_topic, prior, text) for text in _encode(counts, len(word_topic)).texts()]
+    rows = [_infer(word_topic, prior, text) for text in _texts(counts, topic_word)]
     return np.reshape(rows, (-1, len(prior)))
 
 
@@ -104,8 +103,8 @@ def completion_perplexity(topic_word: ArrayLike, prior: ArrayLike, counts: Any) 
     word_topic, prior = _check_topics(topic_word, prior)
     splitter = np.random.default_rng(0)
     log_probability, n_scored = 0.0, 0
-    for text in _encode(counts, len(word_topic)).texts():
-        shown, hidden = np.split(splitter.permutation(text), [len(text) // 2])
+    for text in _texts(counts, topic_word):
+        shown, hidden = np.split(splitter.permutation(np.sort(text)), [len(text) // 2])
         words, repeats = np.unique(hidden, return_counts=True)
         log_probability += repeats @ np.log(word_topic[words] @ _infer(word_topic, prior, shown))
         n_scored += len(hidden)

@@ -17,7 +17,7 @@ from sklearn.metrics import adjusted_rand_score
 from npb_lib.components import add_log_predictives
 from npb_lib.finite_mixture import MultinomialMixture
 from npb_lib.finite_mixture.em import EM
-from npb_lib.finite_mixture.gibbs import CollapsedGibbs, Gibbs, collapsed_sweep
+from npb_lib.finite_mixture.gibbs import CollapsedGibbs, Gibbs, collapsed_sweep, uncollapsed_sweep
 from npb_lib.finite_mixture.model import Prior, log_joint
 from npb_lib.testing import (
     assert_geweke,
@@ -72,14 +72,19 @@ def test_samplers_visit_the_exact_posterior(rng, method, n_components):
 @pytest.mark.parametrize(
     ("method", "function", "right", "wrong"),
     [
-        (CollapsedGibbs, collapsed_sweep, "sizes[k] + pseudocount", "sizes[k] + 3 * pseudocount"),
+        (
+            CollapsedGibbs,
+            collapsed_sweep,
+            "sizes[k] + pseudocount",
+            "sizes[k] + 3 * pseudocount",
+        ),
         (
             CollapsedGibbs,
             add_log_predictives,
             "rising[seen[k] + count] - rising[seen[k]]",
             "count * (rising[seen[k] + 1] - rising[seen[k]])",
         ),
-        (Gibbs, Gibbs.sweep, "row + eta", "row + 4 * eta"),
+        (Gibbs, uncollapsed_sweep, "n + eta", "n + 4 * eta"),
     ],
 )
 def test_enumeration_catches_bugs(catches_bug, method, function, right, wrong):
@@ -111,7 +116,9 @@ def test_gibbs_draws_its_parameters_rightly(rng):
 
 def test_geweke_catches_a_bug(catches_bug):
     test = test_gibbs_draws_its_parameters_rightly
-    catches_bug(test, Gibbs.sweep, "alpha / n_components", "alpha * n_components")
+    catches_bug(
+        test, uncollapsed_sweep, "concentration / n_components", "concentration * n_components"
+    )
 
 
 def test_the_estimator_samples_the_posterior_once_annealing_ends(rng):
@@ -189,10 +196,21 @@ def test_unknown_words_are_ignored(rng):
 
 def test_ctrl_c_leaves_a_usable_model(monkeypatch):
     monkeypatch.setattr(EM, "sweep", lambda *_: signal.raise_signal(signal.SIGINT) or 0.0)
-    with pytest.warns(UserWarning, match="Interrupted after 1 of"):
-        model = MultinomialMixture(inference="em", n_chains=1).fit(NOTES)
-    assert len(model.log_joint_) == 1
+    with pytest.warns(UserWarning, match="Interrupted"):
+        model = MultinomialMixture(inference="em", n_chains=3).fit(NOTES)
+    assert model.traces_.shape == (1, 1)
     assert len(model.predict(NOTES)) == len(NOTES)
+    monkeypatch.undo()
+    assert model.set_params(warm_start=True, n_sweeps=5).fit(NOTES).traces_.shape == (3, 6)
+
+
+@pytest.mark.parametrize("inference", METHODS)
+def test_any_number_of_jobs_gives_the_same_chains(rng, inference):
+    counts, _ = synthetic(rng, 60, 4, length=3)
+    settings = {"inference": inference, "n_sweeps": 20, "keep_samples": True, "random_state": 1}
+    one, two = (MultinomialMixture(**settings, n_jobs=n).fit(counts) for n in (1, 2))
+    assert np.array_equal(one.samples_, two.samples_)
+    assert np.array_equal(one.traces_, two.traces_)
 
 
 @pytest.mark.parametrize(

@@ -14,12 +14,15 @@ from npb_lib.mixtures import (
     DPGaussianMixture,
     DPMultinomialMixture,
     NormalInverseWishart,
+    _base,
+    _explicit_gaussian,
     auxiliary,
     auxiliary_sweep,
-    base,
     collapsed,
-    gaussians,
+    pseudocount,
+    split_merge,
 )
+from npb_lib.mixtures import _gaussians as gaussians
 from npb_lib.mixtures.collapsed import CollapsedChain
 from npb_lib.partitions import all_partitions, partition_of
 from npb_lib.testing import assert_matches_exact, normalise_logs
@@ -50,10 +53,10 @@ def log_gaussian(points):
     return stats.norm.logpdf(points).sum() + log_density(*PRIOR) - after
 
 
-def log_multinomial(counts):
+def log_multinomial(counts, eta=ETA):
     totals = counts.sum(axis=0)
-    words = (gammaln(totals + ETA) - gammaln(ETA)).sum()
-    return words + gammaln(3 * ETA) - gammaln(3 * ETA + totals.sum())
+    words = (gammaln(totals + eta) - gammaln(eta)).sum()
+    return words + gammaln(3 * eta) - gammaln(3 * eta + totals.sum())
 
 
 def log_joints(data, log_marginal, alpha=ALPHA):
@@ -135,7 +138,7 @@ def assert_auxiliary_exact(component, data, joints, n_auxiliary, rng):
 
 def test_auxiliary_is_exact_for_gaussians(rng):
     joints = log_joints(POINTS, log_gaussian)
-    assert_auxiliary_exact(auxiliary.ExplicitGaussian(PRIOR), POINTS, joints, 3, rng)
+    assert_auxiliary_exact(_explicit_gaussian.ExplicitGaussian(PRIOR), POINTS, joints, 3, rng)
 
 
 class Laplace:
@@ -185,6 +188,22 @@ def test_learning_alpha_is_exact(rng):
     assert_matches_exact(iter(trace.tolist()).__next__, exact, 6000)
 
 
+def test_learning_eta_is_exact(rng):
+    """The whole estimator, on the number of clusters and on whether eta is below 1."""
+    exact, n = Counter(), 200
+    for low, quantiles in [(True, (0, 1 - math.exp(-1))), (False, (1 - math.exp(-1), 1))]:
+        start, width = quantiles[0], (quantiles[1] - quantiles[0]) / n
+        for eta in stats.expon.ppf(start + width * (np.arange(n) + 0.5)):
+            for labels, joint in log_joints(COUNTS, partial(log_multinomial, eta=eta)).items():
+                exact[max(labels) + 1, low] += math.exp(joint) * width
+    model = DPMultinomialMixture("gibbs", alpha=ALPHA, n_sweeps=3200, random_state=rng).fit(COUNTS)
+    trace = zip(model.n_clusters_trace_.tolist(), (model.eta_trace_ < 1).tolist(), strict=True)
+    exact = normalise_logs({state: math.log(value) for state, value in exact.items()})
+    assert_matches_exact(trace.__next__, exact, 3000)
+    joints = log_joints(COUNTS, partial(log_multinomial, eta=model.eta_trace_[-1]))
+    assert model.log_joint_[-1] == pytest.approx(joints[canonical(model.samples_[-1])])
+
+
 @pytest.mark.parametrize("inference", ["gibbs", "split-merge", "auxiliary"])
 def test_the_estimator_reports_the_log_joint_in_the_units_of_the_data(rng, inference):
     model = DPGaussianMixture(inference, alpha=ALPHA, prior=PRIOR, n_sweeps=20, random_state=rng)
@@ -204,22 +223,29 @@ GIBBS, SPLIT_MERGE = test_gibbs_is_exact, test_split_merge_alone_is_exact
 AUXILIARY = test_auxiliary_is_exact_without_conjugacy
 GAUSSIAN, MULTINOMIAL = {"family": "gaussian"}, {"family": "multinomial"}
 BUGS = {
-    "no alpha": (GIBBS, collapsed._reseat, "math.log(alpha)", "0.0", MULTINOMIAL),
+    "no alpha": (GIBBS, collapsed.reseat, "math.log(concentration)", "0.0", MULTINOMIAL),
     "no shrinkage": (GIBBS, gaussians.add_log_densities, " * kappa / (kappa + 1)", "", GAUSSIAN),
-    "no proposal": (SPLIT_MERGE, collapsed._allocate, "+= either", "+= scores[0]", MULTINOMIAL),
-    "whole alpha": (AUXILIARY, auxiliary_sweep, " - math.log(n_auxiliary)", "", {}),
-    "singleton lost": (AUXILIARY, auxiliary._reseat, "if sizes[old] == 0", "if False", {}),
+    "no proposal": (SPLIT_MERGE, split_merge.split_or_merge, " - log_q", "", MULTINOMIAL),
+    "whole alpha": (AUXILIARY, auxiliary.choose_table, " - math.log(n_empty)", "", {}),
+    "singleton lost": (AUXILIARY, auxiliary.choose_table, "if sizes[old] == 0", "if False", {}),
     "wide means": (
         test_auxiliary_is_exact_for_gaussians,
-        auxiliary._draw,
+        _explicit_gaussian._draw,
         "/ np.sqrt(kappa)",
         "* np.sqrt(kappa + 4)",
         {},
     ),
+    "no Jacobian": (
+        test_learning_eta_is_exact,
+        pseudocount.draw_eta,
+        "math.log(proposal / eta)",
+        "0.5 * math.log(proposal / eta)",
+        {},
+    ),
     "alpha unused": (
         test_learning_alpha_is_exact,
-        base.BaseDPMixture._run,
-        "chain.alpha = ",
+        _base.BaseDPMixture._sample,
+        "chain.concentration = ",
         "",
         {},
     ),

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import stats
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 from sklearn.utils.estimator_checks import check_estimator
 
@@ -22,7 +23,7 @@ from npb_lib.mixtures import (
     central_sample,
     coclustering,
 )
-from npb_lib.mixtures.auxiliary import ExplicitGaussian
+from npb_lib.mixtures._explicit_gaussian import ExplicitGaussian
 from npb_lib.mixtures.normal_wishart import cluster_statistics, expected_log_likelihood, posterior
 from npb_lib.mixtures.variational import Approximation, expected_log_weights, update
 from npb_lib.testing import assert_never_falls
@@ -157,6 +158,48 @@ def test_awkward_columns_do_not_hide_clusters(rng, inference, case):
     assert (np.abs(model.means_[0] - X[first].mean(axis=0)) <= X[first].std(axis=0) + 1e-9).all()
 
 
+@pytest.mark.parametrize("case", ["constant columns", "a sum of columns", "one-hot"])
+def test_covariances_are_not_singular(rng, case):
+    X, truth = blobs([(0, 0), (10, 0), (20, 0)], 150, rng)
+    X = np.c_[X, np.eye(3)[truth]] if case == "one-hot" else AWKWARD[case](X, rng)
+    model = fit(X, rng)
+    for k, (mean, covariance) in enumerate(zip(model.means_, model.covariances_, strict=True)):
+        assert stats.multivariate_normal(mean, covariance).logpdf(X[model.labels_ == k]).min() > -99
+    assert np.isfinite(fit(X, rng, prior=model.prior_).lower_bound_).all()
+
+
+def test_samples_follow_the_fitted_gaussians(rng):
+    X, _ = blobs([(0, 0), (0, 0), (20, 0)], 600, rng)
+    model = fit(X @ [[1, 2], [0, 1]], rng)
+    points, labels = model.sample(40_000)
+    assert np.bincount(labels) / 40_000 == pytest.approx(model.weights_, abs=0.02)
+    assert points[labels == 0].mean(axis=0) == pytest.approx(model.means_[0], abs=0.1)
+    assert np.cov(points[labels == 0].T) == pytest.approx(model.covariances_[0], rel=0.1)
+
+
+@pytest.mark.parametrize("prior", [None, PRIOR])
+@pytest.mark.parametrize("inference", INFERENCES[1:])
+def test_a_warm_start_continues_the_chain(rng, inference, prior):
+    X = blobs([(0, 0), (4, 0)], 40, rng)[0].round()
+    whole = fit(X, 3, inference, prior=prior, learn_alpha=True)
+    halves = clone(whole).set_params(n_sweeps=10, warm_start=True).fit(X)
+    halves = pickle.loads(pickle.dumps(halves)).fit(X)
+    for name in ("log_joint_", "alpha_trace_", "samples_", "covariances_"):
+        assert np.array_equal(getattr(halves, name), getattr(whole, name))
+    with pytest.raises(ValueError, match="data changed"):
+        halves.fit(X[1:])
+    assert halves.score(X) == whole.score(X)
+
+
+def test_a_warm_start_continues_the_search(rng):
+    X = blobs([(10 * i, 0) for i in range(6)], 600, rng)[0].round()
+    model = DPGaussianMixture(n_sweeps=1, warm_start=True, random_state=rng).fit(X)
+    first = model.lower_bound_[0]
+    assert model.set_params(n_sweeps=50).fit(X).lower_bound_[0] == first
+    assert_never_falls(model.lower_bound_)
+    assert len(model.lower_bound_) > 1
+
+
 def test_a_rare_cluster_is_found(rng):
     X = rng.normal(size=(50_000, 2))
     X[:20] += 12
@@ -182,6 +225,7 @@ def test_any_array_gives_a_finite_answer_or_a_clear_refusal(X, inference):
     for values in (trace, model.score_samples(X), model.means_, model.covariances_):
         assert np.isfinite(values).all()
     assert model.predict_proba(X).sum(axis=1) == pytest.approx(1)
+    assert np.isfinite(model.sample(5)[0]).all()  # by Cholesky factors of the covariances
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,12 @@ import pytest
 from scipy.integrate import quad
 
 from npb_lib.testing import assert_matches_exact, normalise_logs
-from npb_lib.topics import direct_assignment, franchise_sampler, sweep, table_moves
-from npb_lib.topics.counts import as_matrix
-from npb_lib.topics.direct_assignment import DirectAssignmentSampler
-from npb_lib.topics.franchise_sampler import FranchiseSampler
-from npb_lib.topics.hierarchy import PRIOR, HDPSampler
+from npb_lib.topics import _document, sweep
+from npb_lib.topics._counts import as_matrix
+from npb_lib.topics.hdp import _tables, direct_assignment, franchise_moves
+from npb_lib.topics.hdp.direct_assignment import DirectAssignmentSampler
+from npb_lib.topics.hdp.franchise_sampler import FranchiseSampler
+from npb_lib.topics.hdp.sampler import PRIOR, HDPSampler
 from npb_lib.topics.sampler import LDASampler
 from npb_lib.vocabulary import encode_documents
 
@@ -153,9 +154,10 @@ def test_hdp_is_exact_with_learnt_concentrations(rng, kind):
 @pytest.mark.parametrize(
     ("function", "right", "wrong"),
     [
-        (sweep.resample_token, "rows.counts[old_entry] - 1 + eta", "rows.counts[old_entry] + eta"),
-        (sweep._share, "n_words * eta", "eta"),
-        (sweep._shift, "2 * change", "change"),
+        (sweep.resample_token, "- 1 + eta", "+ eta"),
+        (sweep.resample_token, "leave_out=1", "leave_out=0"),
+        (_document.share, "n_words * document.eta", "document.eta"),
+        (_document.transfer_token, "share_sum[0] += change", "share_sum[0] -= change"),
     ],
 )
 def test_the_lda_test_catches_a_bug(catches_bug, function, right, wrong):
@@ -166,9 +168,19 @@ def test_the_lda_test_catches_a_bug(catches_bug, function, right, wrong):
     ("kind", "function", "right", "wrong"),
     [
         (DirectAssignmentSampler, direct_assignment.draw_tables, "+= opened", "+= 1"),
-        (DirectAssignmentSampler, DirectAssignmentSampler._break_stick, "(1 - fraction)", "0.01"),
-        (FranchiseSampler, table_moves._multiply_by_likelihoods, "+ seen + ", "+ "),
-        (FranchiseSampler, franchise_sampler.reseat_tokens, "]), 0.0, ", "]), 9.0, "),
+        (
+            DirectAssignmentSampler,
+            direct_assignment.draw_topics,
+            "document, rest",
+            "document, rest / 99",
+        ),
+        (FranchiseSampler, _tables.multiply_by_likelihoods, "+ seen + ", "+ "),
+        (
+            FranchiseSampler,
+            franchise_moves.move_token,
+            "restaurant, new, 0.0",
+            "restaurant, new, 9.0",
+        ),
     ],
 )
 def test_the_hdp_test_catches_a_bug(catches_bug, kind, function, right, wrong):
@@ -179,7 +191,7 @@ def test_the_hdp_test_catches_a_bug(catches_bug, kind, function, right, wrong):
 def test_the_concentrations_test_catches_a_bug(catches_bug):
     catches_bug(
         test_hdp_is_exact_with_learnt_concentrations,
-        HDPSampler._resample_concentrations,
+        HDPSampler.draw_concentrations,
         "self.gamma, n_tables,",
         "self.gamma, 4 * n_tables,",
         kind=DirectAssignmentSampler,

@@ -4,6 +4,7 @@ import pickle
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -103,9 +104,8 @@ def test_tokens_and_counts_give_the_same_model(make):
     from_tokens, from_counts = (make(random_state=1).fit(data) for data in (TINY, counts))
     assert np.array_equal(from_tokens.topic_word_, from_counts.topic_word_)
     assert from_tokens.perplexity(TINY) == from_counts.perplexity(counts)
-    assert from_tokens.top_words() == from_counts.top_words(
-        names=vectorizer.get_feature_names_out()
-    )
+    for names in (vectorizer.get_feature_names_out(), vectorizer.vocabulary_):
+        assert from_tokens.top_words() == from_counts.top_words(names=names)
 
 
 def test_a_grid_search_over_a_pipeline_prefers_enough_topics(rng):
@@ -158,8 +158,8 @@ def test_a_bad_setting_is_named(kind, name, value):
 
 @pytest.mark.parametrize("inference", ["direct", "franchise"])
 def test_an_hdp_that_outgrows_memory_says_so(monkeypatch, inference):
-    monkeypatch.setattr("npb_lib.topics.sampler.MAX_CELLS", 201 * 30)
-    with pytest.raises(ValueError, match="reached 30 topics"):
+    monkeypatch.setattr("npb_lib.topics._counts.MAX_CELLS", 201 * 30)
+    with pytest.raises(ValueError, match="most topics that fit"):
         HDP(1e6, 1e6, inference=inference).fit([list(range(200))])
 
 
@@ -172,6 +172,26 @@ def test_proportions_are_the_peak_that_an_optimiser_finds(rng):
 
     peak = softmax(minimize(loss, np.zeros(3)).x)
     assert infer_proportions(topics, prior, counts[None])[0] == pytest.approx(peak, abs=5e-3)
+
+
+def test_named_topics_are_matched_to_named_counts():
+    topics = pd.DataFrame({"tax": [0.9, 0.1], "war": [0.1, 0.9]})
+    counts = pd.DataFrame({"war": [9], "zeppelin": [4], "tax": [1]})
+    for function in (infer_proportions, completion_perplexity):
+        assert function(topics, 0.5, counts) == pytest.approx(function(topics, 0.5, [[1, 9]]))
+
+
+@every_model
+def test_topics_have_scikit_learns_names_and_components(make):
+    pipeline = make_pipeline(CountVectorizer(), make(random_state=0))
+    pipeline[-1].set_output(transform="pandas")
+    texts = ["tax debt tax", "war navy", "war"]
+    for proportions in (pipeline.fit_transform(texts), pipeline.transform(texts)):
+        assert list(proportions.columns) == list(pipeline.get_feature_names_out())
+    model = pipeline[-1]
+    assert proportions.columns[0] == f"{type(model).__name__.lower()}0"
+    assert (model.components_ - model.eta_).sum(axis=0) == pytest.approx([1, 1, 2, 2])
+    assert (model.components_ - model.eta_).sum(axis=1) == pytest.approx(model.topic_sizes_)
 
 
 def test_completion_does_not_see_the_scored_half():

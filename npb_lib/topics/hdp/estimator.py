@@ -1,16 +1,13 @@
-"""A topic model with no fixed number of topics (chapter 8)."""
-
-from typing import Any, Self
+"""The hierarchical Dirichlet process as a scikit-learn estimator (chapter 8)."""
 
 import numpy as np
 
-from npb_lib._core.validation import Seed, as_rng, check_choice
-from npb_lib.topics.direct_assignment import DirectAssignmentSampler
+from npb_lib._core.validation import Seed, check_choice
 from npb_lib.topics.estimator import TopicModel
-from npb_lib.topics.franchise_sampler import FranchiseSampler
-from npb_lib.topics.hierarchy import HDPSampler
-from npb_lib.topics.sampler import common_words_first
-from npb_lib.vocabulary import encode_documents
+from npb_lib.topics.hdp.direct_assignment import DirectAssignmentSampler
+from npb_lib.topics.hdp.franchise_sampler import FranchiseSampler
+from npb_lib.topics.hdp.sampler import HDPSampler
+from npb_lib.vocabulary import Corpus
 
 SAMPLERS: dict[str, type[HDPSampler]] = {
     "direct": DirectAssignmentSampler,
@@ -41,6 +38,8 @@ class HDP(TopicModel):
         every 50 word types that occur, but from 10 to 300.
     n_sweeps
         How often to resample every token.
+    warm_start
+        Whether ``fit`` goes on with the last chain, on the same data, for ``n_sweeps`` more.
     random_state
         A seed or a generator.
     progress
@@ -48,8 +47,10 @@ class HDP(TopicModel):
 
     Attributes
     ----------
-    alpha_, gamma_
-        The concentrations after the last sweep.
+    alpha_
+        The documents' concentration after the last sweep.
+    gamma_
+        The concentration of the global weights after the last sweep.
     traces_
         A dict of ``"n_topics"``, ``"alpha"`` and ``"gamma"`` after each sweep.
     log_joint_
@@ -78,6 +79,7 @@ class HDP(TopicModel):
         n_sweeps: int = 300,
         random_state: Seed = None,
         progress: bool = False,
+        warm_start: bool = False,
     ) -> None:
         self.alpha = alpha
         self.gamma = gamma
@@ -87,20 +89,16 @@ class HDP(TopicModel):
         self.n_sweeps = n_sweeps
         self.random_state = random_state
         self.progress = progress
+        self.warm_start = warm_start
 
-    def fit(self, documents: Any, y: Any = None) -> Self:
-        """Learn topics from lists of tokens, or from a matrix of counts. ``y`` is ignored."""
-        check_choice("inference", self.inference, SAMPLERS)
-        vocabulary, corpus = encode_documents(documents)
-        corpus, rng = common_words_first(corpus), as_rng(self.random_state)
+    def _make_sampler(self, corpus: Corpus, n_words: int, rng: np.random.Generator) -> HDPSampler:
+        kind = SAMPLERS[check_choice("inference", self.inference, SAMPLERS)]
         n_initial = self.n_initial_topics
         if n_initial is None:
             n_initial = int(np.clip(np.count_nonzero(np.bincount(corpus.ids)) // 50, 10, 300))
-        sampler = SAMPLERS[self.inference](
-            corpus, len(vocabulary), n_initial, self.alpha, self.gamma, self.eta, rng
-        )
-        self.log_joint_ = self._run(sampler)
-        self._keep(sampler, vocabulary, sampler.n_topics)
+        return kind(corpus, n_words, n_initial, self.alpha, self.gamma, self.eta, rng)
+
+    def _keep(self, sampler: HDPSampler) -> None:
+        super()._keep(sampler)
         self.alpha_, self.gamma_ = sampler.alpha, sampler.gamma
         self.traces_ = {name: np.array(trace) for name, trace in sampler.traces.items()}
-        return self

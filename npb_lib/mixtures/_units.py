@@ -56,7 +56,11 @@ class Units(NamedTuple):
         """Return a prior, or the clusters' posteriors, in the units of the data."""
         mean = self.centre + self.spread * (self.offset + distribution.mean @ self.loadings)
         stretch = self.loadings * self.spread
-        return distribution._replace(mean=mean, scale=stretch.T @ distribution.scale @ stretch)
+        variances = (REDUNDANT_WIDTH * self.spread) ** 2
+        variances[self.kept] = 0
+        noise = np.multiply.outer(distribution.nu, np.diag(variances + np.finfo(float).tiny))
+        scale = stretch.T @ distribution.scale @ stretch + noise
+        return distribution._replace(mean=mean, scale=scale)
 
 
 def choose_units(X: np.ndarray, drop_redundant: bool) -> Units:

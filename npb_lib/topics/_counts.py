@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from npb_lib._core.validation import check_count
 from npb_lib.compiled import inlined, jit
 from npb_lib.dirichlet import log_rising
 from npb_lib.vocabulary import Corpus
@@ -18,12 +19,14 @@ MAX_TOPICS = BLANK = 10_000
 #: Lists are read this many entries at a time. Fewer different lengths mean that the processor
 #: guesses wrong less often about where a loop ends.
 STRIDE = 4
+#: The most numbers that the topics and the proportions may hold together: 8 GB of them.
+MAX_CELLS = 10**9
 
 
 class Rows(NamedTuple):
     """Row ``r`` lists ``topics[start[r]:end[r]]`` with their ``counts``, in any order.
 
-    Blank entries follow, up to ``start[r + 1]``, so that the list has room to grow.
+    Blank entries follow, up to ``start[r + 1]``, so that the list can grow.
     """
 
     start: np.ndarray
@@ -45,6 +48,22 @@ class State(NamedTuple):
     by_document: Rows
     #: For each topic, its tokens in the whole corpus.
     totals: np.ndarray
+
+
+def most_topics(n_words: int, n_documents: int) -> int:
+    """Return the largest number of topics whose matrices fit in memory."""
+    return min(MAX_TOPICS, MAX_CELLS // (n_words + n_documents))
+
+
+def check_n_topics(name: str, n_topics: int, n_words: int, n_documents: int) -> int:
+    """Return ``n_topics`` as an int, if it is from 1 to :func:`most_topics`."""
+    most = most_topics(n_words, n_documents)
+    if check_count(name, n_topics, minimum=1) > most:
+        raise ValueError(
+            f"{name} can be at most {most:,} for {n_documents:,} documents and {n_words:,} word "
+            f"types, not {n_topics:,}."
+        )
+    return int(n_topics)
 
 
 def make_state(corpus: Corpus, n_words: int, topics: np.ndarray, max_topics: int) -> State:
@@ -98,6 +117,12 @@ def entry_for(rows: Rows, row: int, topic: int) -> int:
 
 
 @inlined
+def increment(rows: Rows, row: int, topic: int) -> None:
+    """Add 1 to a row's count of a topic."""
+    rows.counts[entry_for(rows, row, topic)] += 1
+
+
+@inlined
 def decrement(rows: Rows, row: int, entry: int) -> None:
     """Take 1 from an entry's count. If that leaves 0, the row's last entry takes its place."""
     rows.counts[entry] -= 1
@@ -109,21 +134,21 @@ def decrement(rows: Rows, row: int, entry: int) -> None:
 
 
 @inlined
-def unpack(rows: Rows, row: int, dense: np.ndarray) -> None:
+def unpack(rows: Rows, row: int, dense: np.ndarray, n_topics: int) -> None:
     """Write out a row's counts with one place for each topic."""
-    for k in range(len(dense)):
+    for k in range(n_topics):
         dense[k] = 0
     for entry in range(rows.start[row], rows.end[row]):
         dense[rows.topics[entry]] = rows.counts[entry]
 
 
 @inlined
-def pack(rows: Rows, row: int, dense: np.ndarray) -> None:
+def pack(rows: Rows, row: int, dense: np.ndarray, n_topics: int) -> None:
     """Store the counts in ``dense`` as a row. The row's old entries are overwritten."""
     end = np.int64(rows.start[row])
-    for k in range(len(dense)):
+    for k in range(n_topics):
         rows.topics[end], rows.counts[end] = k, dense[k]
-        end += dense[k] > 0
+        end += dense[k] > 0  # a zero is written over, which is quicker than testing first
     for entry in range(end, max(end + 1, np.int64(rows.end[row]))):
         rows.topics[entry], rows.counts[entry] = BLANK, 0
     rows.end[row] = end

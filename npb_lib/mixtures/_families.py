@@ -11,7 +11,7 @@ from typing import Any
 from numba.extending import overload
 
 from npb_lib import components as multinomial
-from npb_lib.mixtures import gaussians
+from npb_lib.mixtures import _gaussians as gaussians
 
 #: Components of either family.
 Family = gaussians.Gaussians | multinomial.Components

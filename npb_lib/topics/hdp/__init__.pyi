@@ -1,0 +1,1 @@
+from .estimator import HDP as HDP
