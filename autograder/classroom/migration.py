@@ -4,9 +4,9 @@ Each grade in its gradebook becomes a file in the record, rebuilt from the formg
 """
 
 import dataclasses
-import json
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from autograder.classroom.course import FORMAT, Course, read_json
@@ -14,9 +14,10 @@ from autograder.classroom.ledger import Ledger
 from autograder.classroom.people import Roster
 from autograder.classroom.publishing import notebook_path
 from autograder.classroom.record import Marking, Received, Record, Records, digest
-from autograder.classroom.repair import answers
+from autograder.classroom.repair import answers, repaired
 from autograder.classroom.standing import Entry, Standing, outcome
 from autograder.classroom.times import stamp
+from autograder.engine.reading import UnreadableError, parse_notebook
 from autograder.files import write_file
 from autograder.rendering import render
 from autograder.results import CriterionResult, ExerciseResult, Failure
@@ -86,9 +87,10 @@ def _rebuild(
 ) -> Received:
     """Add the file behind a grade. ``nbgrader autograde`` left no record, or left an older one."""
     results = list(map(ExerciseResult.from_dict, old["results"])) if old else []
+    in_submitted = f"{record.student}/{chapter}/{chapter}.ipynb"
     scores = {name: row.auto_score or 0 for name, row in entry.scores.items()}
     if not old or (_has_scores(entry) and {r.name: r.score for r in results} != scores):
-        old = {"file": f"{record.student}/{chapter}/{chapter}.ipynb", "batch": "", "note": ""}
+        old = {"file": in_submitted, "batch": "", "note": ""}
         results = [
             _bare_result(name, int(scores.get(name, 0)), int(most)) for name, most in points.items()
         ]
@@ -98,11 +100,16 @@ def _rebuild(
     for sentence in _SAID_ANEW:
         file.note = file.note.replace(sentence, "").strip()
     marking = Marking(results)
-    with suppress(FileNotFoundError, ValueError, KeyError):
-        data = notebook_path(record.course, record.student, chapter).read_bytes()
-        marking.answers = {name: digest(code) for name, code in answers(json.loads(data)).items()}
-        file.content = digest(data)
-        write_file(record.copy(file.content), data)
+    places = [notebook_path(record.course, record.student, chapter)]
+    if file.file == in_submitted:  # nbgrader's --force deletes the first before we are called
+        places.append(record.course.folder("submitted", record.student, chapter) / places[0].name)
+    for path in filter(Path.is_file, places):
+        with suppress(UnreadableError):
+            notebook = repaired(chapter, parse_notebook(data := path.read_bytes()))
+            marking.answers = {name: digest(code) for name, code in answers(notebook).items()}
+            file.content = digest(data)
+            write_file(record.copy(file.content), data)
+            break
     file.code = digest([chapter, "rebuilt"])
     record.add(file)
     record.markings[file.code] = marking

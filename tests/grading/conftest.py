@@ -12,8 +12,10 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import sync_playwright
 
+from autograder.classroom.course import Course
 from autograder.cli import main
 from tests.grading.notebooks import CHAPTER, CPU_SECONDS
+from tests.grading.small_course import SmallCourse, forget
 
 CHROMIUM = (
     os.environ.get("NPB_CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
@@ -84,3 +86,23 @@ def browser():
         chromium = playwright.chromium.launch(executable_path=CHROMIUM, args=flags)
         yield chromium
         chromium.close()
+
+
+@pytest.fixture
+def small(tmp_path, in_process):
+    """The small course, installed in place of the real one and released in ``small.root``."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        installed = SmallCourse(tmp_path / "solutions", monkeypatch)
+        installed.root = tmp_path / "small"
+        npb("release", installed.root)
+        yield installed
+    forget()
+
+
+def override(course, student, chapter, exercise, score):
+    """Save a score as the formgrader does."""
+    with Course(course).gradebook() as book:
+        grade = book.find_grade(f"check-{exercise}", chapter, chapter, student)
+        grade.manual_score = score
+        grade.needs_manual_grade = score is None and grade.auto_score is None
+        book.db.commit()
