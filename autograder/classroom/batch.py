@@ -19,9 +19,11 @@ from autograder.classroom.migration import migrate
 from autograder.classroom.people import Person, Roster
 from autograder.classroom.policy import Policy, names
 from autograder.classroom.publishing import publish, remarks, write_summaries
-from autograder.classroom.receiving import Reception, decide
+from autograder.classroom.receiving import Reception
 from autograder.classroom.record import Marking, Received, Record, Records, digest
+from autograder.classroom.rules import Ruling
 from autograder.classroom.settling import Settled, settle
+from autograder.classroom.submitted import FolderOwners
 from autograder.classroom.view import Chapter, ClassView
 from autograder.classroom.workers import run_job, workers
 from autograder.engine.grading import Job
@@ -66,7 +68,7 @@ class Batch:
             reception = Reception(self.course, self._records, self._roster, self.say, self.chapters)
             reception.receive(source, only_source)
             self._given = reception.given
-            decide(self._records, accept, reject)
+            reception.decide(accept, reject)
             work = {s: self._unmarked(self._records[s], only_source) for s in sorted(self._records)}
             self.n_graded = sum(map(len, work.values()))
             with workers(self.n_graded, jobs, scheduler) as (executor, width):
@@ -81,11 +83,12 @@ class Batch:
             self._settle(sorted(self._records))
             return self._summarise()
 
-    def restore(self, student: str) -> list[Settled]:
+    def restore(self, folder_name: str, chapter: str) -> Ruling | None:
         """Put back one student's files and rows, which nbgrader clears before it calls us."""
         with self._opened():
+            student = FolderOwners(self._roster, self._records.on_disk()).find(folder_name)
             self._settle([student])
-        return self._settled[student]
+        return next((one.ruling for one in self._settled[student] if one.chapter == chapter), None)
 
     @contextmanager
     def _opened(self) -> Iterator[None]:
@@ -208,7 +211,7 @@ class Batch:
             self.say(f"{grade.status}: {about}: {remarks(grade)}")
         elif grade.flags:
             self.say(f"look: {about}: {remarks(grade)}")
-        elif any(file.code != one.ruling.file.code for file in given):
+        elif any(file.code != one.ruling.file.code or file.strayed_into for file in given):
             self.say(f"stands: {about}: {grade.score:g} of {grade.max_score:g}. {remarks(grade)}")
 
     def _summarise(self) -> ClassView:

@@ -1,5 +1,6 @@
 """nbgrader's commands and the formgrader's buttons, made to go through the course's record."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,11 @@ from autograder.classroom.course import Course
 from autograder.classroom.publishing import notebook_path, page_path, remarks
 from autograder.errors import CourseError
 from autograder.files import write_csv
+
+_COLUMNS = """
+    assignment duedate timestamp student_id last_name first_name email
+    raw_score late_submission_penalty score max_score
+"""
 
 
 class _Door(LoggingConfigurable):
@@ -34,12 +40,11 @@ class _Door(LoggingConfigurable):
             self._is_up_to_date = True
         if grade and not batch.sandbox:
             batch.run(course.folder("submitted", student, chapter))
-        rulings = {one.chapter: one.ruling for one in batch.restore(student)}
-        ruling = rulings.get(chapter)
+        ruling = batch.restore(student, chapter)
         if not ruling or not ruling.counted:
             cause = remarks(ruling.grade) if ruling else "There is no notebook of that chapter."
             raise CourseError(f"{student} has no grade for {chapter}. {cause}")
-        return course, student, chapter
+        return course, ruling.grade.person.id, chapter
 
     def _say(self, line: str) -> None:
         self.parent.log.warning("%s", "".join(c if c.isprintable() else "?" for c in line))
@@ -71,23 +76,20 @@ class Export(ExportPlugin):
         course = Course(Path(self.parent.coursedir.root))
         if Path(self.to).resolve() == course.root / "grades.csv":
             raise CourseError("grades.csv is the course's own. Choose another name with --to.")
-        grades = {
-            (g.person.id, g.chapter): g for g in current(course, self.parent.log.warning).grades
-        }
-        header = "assignment duedate timestamp student_id last_name first_name email raw_score"
-        rows: list[list] = [[*header.split(), "late_submission_penalty", "score", "max_score"]]
+        view = current(course, self.parent.log.warning)
+        grades = {(grade.person.id, grade.chapter): grade for grade in view.grades}
+        rows: list[Sequence] = [_COLUMNS.split()]
         for assignment in _chosen(gradebook.assignments, "name", self.assignment):
+            entries = {entry.student_id: entry for entry in assignment.submissions}
             for student in _chosen(gradebook.students, "id", self.student):
-                grade = grades.get((student.id, assignment.name))
-                time = grade and grade.time and grade.time.replace(tzinfo=None)
-                scores: list = [0.0, 0.0, 0.0] if grade is None else ["", "", ""]
-                if grade and grade.score is not None:
-                    scores = [grade.score + grade.penalty, grade.penalty, grade.score]
-                    scores = [round(float(score), 6) for score in scores]
+                entry, grade = entries.get(student.id), grades.get((student.id, assignment.name))
+                raw, penalty = (entry.score, entry.late_submission_penalty) if entry else (0.0, 0.0)
+                scores: list = [raw, penalty, round(max(0.0, raw - penalty), 6)]
+                if grade and grade.score is None:
+                    scores = ["", "", ""]
+                when = [assignment.name, assignment.duedate, entry and entry.timestamp]
                 who = [student.id, student.last_name, student.first_name, student.email]
-                rows.append(
-                    [assignment.name, assignment.duedate, time, *who, *scores, assignment.max_score]
-                )
+                rows.append([*when, *who, *scores, assignment.max_score])
         write_csv(Path(self.to), rows)
 
 

@@ -2,18 +2,20 @@
 
 from autograder.classroom.record import Marking, Record
 from autograder.classroom.standing import Entry, Override, Score
+from autograder.classroom.view import Chapter
 from autograder.results import ExerciseResult
 
 
-def notice_overrides(record: Record, entry: Entry) -> dict[str, Override]:
+def notice_overrides(record: Record, entry: Entry, chapter: Chapter | None) -> dict[str, Override]:
     """Return the overrides, with whatever the instructor has done in the gradebook since."""
     last = entry.standing
     overrides, shown = dict(last.overrides), record.markings.get(last.code, Marking())
+    points = (chapter.points if chapter else {}) | last.points  # as the instructor saw them
     for name, now in entry.scores.items():
         left = last.scores.get(name, Score())
         # Saving a flagged score in the formgrader, changed or not, confirms it for this answer.
-        confirmed = left.needs_manual_grade and not now.needs_manual_grade
-        if name not in last.points or not (confirmed or now.manual_score != left.manual_score):
+        confirmed = name in last.scores and left.needs_manual_grade and not now.needs_manual_grade
+        if name not in points or not (confirmed or now.manual_score != left.manual_score):
             continue
         overrides.pop(name, None)
         if now.manual_score is not None:
@@ -22,9 +24,7 @@ def notice_overrides(record: Record, entry: Entry) -> dict[str, Override]:
                 c for c in rivals if _earned(record.markings[c], name) <= _earned(shown, name)
             ]
             answer, auto_score = shown.answers.get(name, ""), left.auto_score or 0
-            overrides[name] = Override(
-                now.manual_score, last.points[name], answer, auto_score, covers
-            )
+            overrides[name] = Override(now.manual_score, points[name], answer, auto_score, covers)
     return overrides
 
 

@@ -45,7 +45,7 @@ def publish(record: Record, chapter: str, ruling: Ruling | None) -> bool:
     if chapter in course.settings["released"]:
         show_copy(record, file, replace=bool(ruling.counted))
     # The page is removed first and written last, so one that bears this seal vouches for the rest.
-    seal = f"<!-- {digest([version_digest(), file.code, repr(grade)])} -->\n"
+    seal = f"<!-- {digest([version_digest(), file.code, grade])} -->\n"
     is_sealed = page.is_file() and page.read_bytes().endswith(seal.encode())
     if is_sealed and graded.is_file() == bool(ruling.counted):
         return False

@@ -14,6 +14,7 @@ from autograder.classroom.people import Roster
 from autograder.classroom.record import Received, Records, digest
 from autograder.classroom.submitted import (
     STAMP,
+    FolderOwners,
     has_link,
     is_recorded,
     read_stamp,
@@ -40,13 +41,13 @@ class Reception:
     def receive(self, source: Path | None, only_source: bool) -> None:
         """Take in what is new in the course's ``submitted`` folder, and a folder or zip."""
         inside = source.resolve() if source else None
-        folders = set()
+        folders, owners = set(), FolderOwners(self.roster, self.records.on_disk())
         for chapter in self.course.settings["released"]:
-            for student, folder in submitted_folders(self.course, chapter):
+            for name, folder in submitted_folders(self.course, chapter):
                 folders.add(folder)
                 named = bool(inside and (folder.is_relative_to(inside) or folder in inside.parents))
                 if (named or not only_source) and self._wanted(chapter):
-                    self._from_submitted(student, chapter, folder, named)
+                    self._from_submitted(owners.find(name), Path(name, chapter), folder, named)
         if source:
             self._from_download(source, folders)
         for student in self.given:
@@ -55,11 +56,17 @@ class Reception:
     def _wanted(self, chapter: str) -> bool:
         return not self.chapters or chapter in self.chapters
 
-    def _from_submitted(self, student: str, chapter: str, folder: Path, named: bool) -> None:
-        """The folder's name is the student's id, as it is to nbgrader."""
-        record, label = self.records[student], Path(student, chapter)
+    def _from_submitted(self, student: str, label: Path, folder: Path, named: bool) -> None:
+        record, chapter = self.records[student], label.name
         if has_link(self.course, folder):
             self.say(f"not graded: {folder}: It is a link, which could point at another's work.")
+            return
+        known = is_recorded(record, folder, chapter)
+        if (
+            known
+            and not named
+            and {p.name for p in folder.iterdir()} <= {f"{chapter}.ipynb", STAMP}
+        ):
             return
         files: list[File] = []
         with suppress(CourseError), listing(folder, self.course.root) as listed:  # it may be empty
@@ -67,18 +74,19 @@ class Reception:
         notebooks, others = notebooks_among(files)
         for other in others if named and notebooks else []:
             self.say(f"not graded: {label / other.path}: {other.reason}")
+        new = []
         for file in notebooks or files:
             name = (label / file.path).as_posix()
-            arrived = Received(name, str(self.course.root), stamp=read_stamp(folder))
+            arrived = Received(name, "submitted", stamp=read_stamp(folder))
             self._read(student, file, arrived)
             arrived.chapter = arrived.chapter or chapter
-            # Files stay in the folder when we show another's time there, so they are old news too.
-            old = [known for known in record.files if known.content == arrived.content]
-            if old and is_recorded(record, folder, chapter):
-                if named:
-                    self.given[student] += old
-            elif named or arrived not in record.files:
-                self._add(student, arrived)
+            # Other files stay in the folder when we show a time there that is not theirs.
+            old = [seen for seen in record.files if known and seen.content == arrived.content]
+            if named and old:
+                self.given[student].append(old[0])
+            elif not old and (named or arrived not in record.files):
+                new.append((student, arrived))
+        self._add(new)
 
     def _from_download(self, source: Path, done: set[Path]) -> None:
         def is_new(path: object) -> bool:
@@ -106,16 +114,17 @@ class Reception:
         handed_in = Counter(c for _, c in {(s, f.chapter) for s, f in arrivals if f.code})
         assigned = sorted(c for c, n in handed_in.items() if 2 * n > max(handed_in.values()))
         likely = assigned or self.chapters or list(self.course.settings["released"])
-        left_out: Counter[str] = Counter()
+        taken, left_out = [], Counter[str]()
         for student, file in arrivals:
             if file.code and file.lms and file.chapter not in assigned:
                 file.strayed_into = " and ".join(assigned)
             if not file.chapter and len(likely) == 1:
                 [file.chapter] = likely
             if file.strayed_into or not file.chapter or self._wanted(file.chapter):
-                self._add(student, file)
+                taken.append((student, file))
             else:
                 left_out[file.chapter] += 1
+        self._add(taken)
         for chapter, count in sorted(left_out.items()):
             self.say(f"Files of {chapter} left out by --chapter: {count}.")
 
@@ -134,26 +143,29 @@ class Reception:
             arrived.problem, arrived.note = error.status, str(error)
             arrived.chapter = next((name for name in chapter_names() if name in arrived.file), "")
 
-    def _add(self, student: str, file: Received) -> None:
-        self.records[student].add(file)
-        self.given[student].append(file)
+    def _add(self, arrivals: list[tuple[str, Received]]) -> None:
+        """Put files that came together in the record."""
+        claims = Counter((student, file.chapter) for student, file in arrivals if file.code)
+        for student, file in arrivals:
+            file.duplicate = claims[student, file.chapter] > 1
+            self.records[student].add(file)
+            self.given[student].append(file)
 
-
-def decide(records: Records, accept: Sequence[str], reject: Sequence[str]) -> None:
-    """Note the instructor's decisions on files. Nothing changes unless every id is known."""
-    files = {r.id(file): (r, file) for r in records.values() for file in r.files}
-    decisions = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
-    if decisions.pop("all", None):
-        waiting = (
-            record.id(file)
-            for record in records.values()
-            for file in record.files
-            if file.doubtful and record.id(file) not in record.accepted
-        )
-        decisions = dict.fromkeys(waiting, True) | decisions
-    if unknown := (decisions.keys() - files.keys()) | ({"all"} & {*reject}):
-        raise CourseError(f"No file has the id {min(unknown)}. They are listed in submissions.csv.")
-    for short, accepted in decisions.items():
-        record, _ = files[short]
-        record.accepted[short] = accepted
-        record.save()
+    def decide(self, accept: Sequence[str], reject: Sequence[str]) -> None:
+        """Note the instructor's decisions on files. Nothing changes unless every id is known."""
+        decisions = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
+        if not decisions:
+            return
+        everything = [(r.id(file), r, file) for r in self.records.values() for file in r.files]
+        if decisions.get("all"):
+            waiting = [id for id, r, file in everything if file.doubtful and id not in r.accepted]
+            decisions = dict.fromkeys(waiting, True) | decisions
+            del decisions["all"]
+        files = {id: (record, file) for id, record, file in everything}
+        if unknown := decisions.keys() - files.keys():
+            raise CourseError(f"No file has the id {min(unknown)}. See submissions.csv.")
+        for id, accepted in decisions.items():
+            record, file = files[id]
+            record.accepted[id] = accepted
+            record.save()
+            self.say(f"{'accepted' if accepted else 'rejected'}: {record.student}, {file.file}")

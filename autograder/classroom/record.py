@@ -20,8 +20,8 @@ from autograder.results import ExerciseResult
 
 
 def digest(content: Any) -> str:
-    """Return a hash of bytes, or of anything that JSON can hold."""
-    data = content if isinstance(content, bytes) else json.dumps(content).encode()
+    """Return a hash of bytes, or of plain data."""
+    data = content if isinstance(content, bytes) else json.dumps(content, default=_plain).encode()
     return hashlib.sha256(data).hexdigest()[:20]
 
 
@@ -49,6 +49,8 @@ class Received:
     strayed_into: str = ""
     #: Whether it was rebuilt from a course of format 1, which kept no copies.
     rebuilt: bool = False
+    #: Whether it came together with another notebook of the same student and chapter.
+    duplicate: bool = field(default=False, compare=False)
     #: When the file was last saved. Students control that, so it never makes a file late or not.
     modified: float = field(default=0, compare=False)
 
@@ -125,7 +127,7 @@ class Record:
     def save(self) -> None:
         """Write the record."""
         parts = {"files": self.files, "markings": self.markings, "accepted": self.accepted}
-        write_file(self._path, json.dumps({"format": FORMAT, **parts}, default=_fields))
+        write_file(self._path, json.dumps({"format": FORMAT, **parts}, default=_plain))
 
     @property
     def _path(self) -> Path:
@@ -137,6 +139,7 @@ class Record:
             self.files.append(file)
         known = self.files[self.files.index(file)]
         known.modified = min(known.modified, file.modified)
+        known.duplicate |= file.duplicate
 
     def id(self, file: Received) -> str:
         """Return the short name by which the instructor accepts or rejects a file."""
@@ -170,5 +173,7 @@ class Records(dict[str, Record]):
         self.update((student, self[student]) for student in self.on_disk())
 
 
-def _fields(value: Any) -> dict[str, Any]:
+def _plain(value: Any) -> Any:
+    if isinstance(value, datetime):
+        return value.isoformat()
     return {part.name: getattr(value, part.name) for part in dataclasses.fields(value)}

@@ -3,7 +3,6 @@
 Nothing here reads or writes a file, or depends on the order in which files were received.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import NamedTuple
@@ -69,11 +68,11 @@ class Case:
         due = self.chapter.due if self.chapter else None
         self._extension = max(self.entry.extension, self.policy.extension(self.person, self.name))
         self._due = due and due + self._extension
-        self._overrides = notice_overrides(self.record, self.entry)
+        self._overrides = notice_overrides(self.record, self.entry, self.chapter)
 
     def rule(self) -> Ruling | None:
-        """Work the grade out. There is none if every file has been replaced by another."""
-        files = [f for f in self.record.files if f.chapter == self.name and not self._replaced(f)]
+        """Work the grade out. There is none if no file is left to speak of."""
+        files = [f for f in self.record.files if f.chapter == self.name and not self._is_moot(f)]
         files.sort(key=lambda file: (file.order, file.file, file.content, file.batch))
         if not files:
             return None
@@ -92,8 +91,10 @@ class Case:
         self._mention(grade, others, eligible)
         return Ruling(grade, file, counted, attempts, self._overrides)
 
-    def _replaced(self, file: Received) -> bool:
-        """Whether an unreadable file has given way to a readable one of the same name."""
+    def _is_moot(self, file: Received) -> bool:
+        """Whether an unreadable file was dismissed, or gave way to a readable one of its name."""
+        if not file.chapter and self._rejected(file):
+            return True
         return bool(file.problem) and any(
             other.file == file.file and not other.problem and other.order >= file.order
             for other in self.record.files
@@ -176,8 +177,7 @@ class Case:
         grade.due, grade.time, grade.late = self._due, file.time, counted.late
         grade.flags = [flag for flag in counted.flags.values() if flag]
         grade.notes = [file.note] if file.note else []
-        per_batch = Counter(batch for batch, _ in {(f.batch, f.file) for f in eligible})
-        if max(per_batch.values()) > 1:
+        if len({file.file for file in eligible if file.duplicate}) > 1:
             grade.status = "duplicate"
         if grade.status == "duplicate" or len({self._work(a.file) for a in attempts}) > 1:
             grade.notes.append(self._rivals(attempts, eligible))
@@ -192,8 +192,11 @@ class Case:
             grade.notes.append("Canvas marked it late.")
         if file.stamp and not file.time:
             grade.notes.append("Its timestamp.txt is not a date.")
-        if not file.dated and any(attempt.penalty for attempt in attempts):
-            grade.flags.append(f"{file.file} has no time and counts as on time. Another was late.")
+        is_decided = self.record.id(file) in self.record.accepted
+        if not (file.dated or is_decided) and any(attempt.penalty for attempt in attempts):
+            grade.flags.append(
+                f"{file.file} has no time, so it escapes the penalty of another. {self._ask(file)}"
+            )
         if error := self.record.markings[file.code].error:
             grade.flags.append(f"These are the results of an earlier run. {error}")
         return grade
@@ -221,7 +224,9 @@ class Case:
             grade.notes.append(note)
             overtaken = any(f.batch != file.batch and f.order >= file.order for f in eligible)
             if status == "held":
-                short = self.record.id(file)
-                grade.flags.append(f"Decide on {file.file} with --accept or --reject {short}.")
+                grade.flags.append(f"{file.file} waits for you. {self._ask(file)}")
             elif eligible and status != "rejected" and not (file.problem and overtaken):
                 grade.flags.append(f"{file.file} could not be graded.")
+
+    def _ask(self, file: Received) -> str:
+        return f"Give npb grade --accept or --reject, with {self.record.id(file)}."

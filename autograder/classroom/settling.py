@@ -35,7 +35,9 @@ def settle(person: Person, record: Record, ledger: Ledger, policy: Policy) -> It
             continue
         new, grade = _entry(ruling, old), ruling.grade
         last, now = old.standing, new.standing
-        changed = bool(last.scores or last.changes) and now.outcome != last.outcome
+        changed = now.outcome != last.outcome and bool(
+            last.scores or last.changes or last.outcome == "held"
+        )
         if changed:
             cause = "; ".join(_causes(last, now)) or "the score was worked out again"
             now.changes.append(Change(show(datetime.now(UTC)), last.outcome, now.outcome, cause))
@@ -70,7 +72,7 @@ def _entry(ruling: Ruling, old: Entry) -> Entry:
 
 def _causes(last: Standing, now: Standing) -> Iterator[str]:
     if not now.scores:
-        yield f"{last.file or 'the file'} no longer counts"
+        yield f"{last.file} no longer counts" if last.file else "no file counts"
         return
     if now.code != last.code or not last.scores:
         again = "another version of " * (now.file == last.file)

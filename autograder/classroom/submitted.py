@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from autograder.classroom.course import Course
+from autograder.classroom.naming import student_id
+from autograder.classroom.people import Roster
 from autograder.classroom.record import Received, Record, digest
 from autograder.classroom.times import parse_time, stamp
 from autograder.engine.reading import MAX_FILE_BYTES
@@ -20,6 +22,22 @@ def submitted_folders(course: Course, chapter: str) -> Iterator[tuple[str, Path]
         student = folder.relative_to(course.root).parts[pattern.parts.index("*")]
         if folder.is_dir() and not student.startswith("."):
             yield student, folder
+
+
+class FolderOwners:
+    """A folder's name is the student's id, as nbgrader has it, unless it is a known login."""
+
+    def __init__(self, roster: Roster, students: list[str]) -> None:
+        self._roster = roster
+        self._ids = {p.login: p.id for p in roster} | {student: student for student in students}
+
+    def find(self, name: str) -> str:
+        """Return the id of the student whose folder this is."""
+        if name not in self._ids and student_id(name) != name:
+            self._roster.adopt(
+                {name: {f"{name}/work.ipynb": ""}}
+            )  # or a download would rename them
+        return self._ids.setdefault(name, name)
 
 
 def read_stamp(folder: Path) -> str:

@@ -38,15 +38,23 @@ def _zone(name: str | None, offset: int | None) -> tzinfo | None:
 
 def lend_to_nbgrader() -> None:
     """Have nbgrader read times as we do. It takes -0500 for 500 seconds, and PST for UTC."""
-    for name in ("nbgrader.utils", "nbgrader.coursedir", "nbgrader.apps.api"):
-        if name in sys.modules:
-            vars(sys.modules[name])["parse_utc"] = _parse_utc
+    for module, reader in [("utils", _due_date), ("coursedir", _stamp), ("apps.api", _stamp)]:
+        if loaded := sys.modules.get(f"nbgrader.{module}"):
+            vars(loaded)["parse_utc"] = reader
 
 
-def _parse_utc(time: str | datetime | None) -> datetime | None:
+def _due_date(time: str | datetime | None) -> datetime | None:
     if isinstance(time, str):
         time = parse_time(time)
     return time.astimezone(UTC).replace(tzinfo=None) if time and time.tzinfo else time
+
+
+def _stamp(text: str) -> datetime | None:
+    """One student's bad timestamp must not break the formgrader's list. Grading reports it."""
+    try:
+        return _due_date(text)
+    except ValueError:
+        return None
 
 
 def stamp(time: datetime) -> str:

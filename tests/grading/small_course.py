@@ -21,6 +21,7 @@ class SmallCourse:
         self.points = {ONE: {"add": 2, "subtract": 4}, TWO: {"double": 6, "halve": 2}}
         folder.mkdir()
         monkeypatch.setattr(chapters, "SOLUTIONS", folder)
+        monkeypatch.setattr(notebooks, "_pointer", lambda chapter, name: "")  # into the book
         monkeypatch.setattr("autograder.classroom.workers.grade", self.grade)
         monkeypatch.setattr("autograder.classroom.release.write_handout", lambda course: None)
         self.install()
@@ -32,7 +33,8 @@ class SmallCourse:
             cells = [
                 f'def {e}():\n{body.format(n)}\n\n# %%\ncheck("{e}")' for e, n in points.items()
             ]
-            (self.folder / f"{chapter}.py").write_text("".join(f"# %%\n{c}\n\n" for c in cells))
+            text = "# %% [markdown]\n# # A chapter\n\n" + "".join(f"# %%\n{c}\n\n" for c in cells)
+            (self.folder / f"{chapter}.py").write_text(text)
             listed = [SimpleNamespace(name=name, points=most) for name, most in points.items()]
             module = SimpleNamespace(EXERCISES=listed, __spec__=None)
             self.monkeypatch.setitem(sys.modules, chapters.checks_package(chapter), module)

@@ -265,8 +265,8 @@ def in_report(root):
 def in_exports(root, folder, chapter, most):
     """Yield the chapter's scores as Canvas, Moodle and nbgrader are given them."""
     sheets = {
-        "canvas": [f"Student,ID,Section,{chapter} (1)", f"Points Possible,,,{most}"]
-        + [f"{student[:-4]},{student[-3:]},A," for student in STUDENTS],
+        "canvas": [f"Student,ID,SIS Login ID,Section,{chapter} (1)", f"Points Possible,,,,{most}"]
+        + [f"{student[:-4]},{student[-3:]},{student},A," for student in STUDENTS],
         "moodle": ["Identifier,Full name,Email address,Grade,Maximum Grade"]
         + [f"Participant {n},{s[:-4]},{s}@example.edu,,{most}" for n, s in enumerate(STUDENTS, 1)],
     }
