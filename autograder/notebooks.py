@@ -63,7 +63,7 @@ def _code_cell(source: str, names: list[str]) -> Cell:
 
 def notebook_data(chapter: str, blank: bool) -> dict[str, Any]:
     """Return the notebook as its file holds it, with nbgrader's metadata."""
-    listed = []
+    listed: list[dict[str, Any]] = []
     for index, (role, source, exercise) in enumerate(cells(chapter)):
         name, source = f"{role}-{exercise or index}", without_solutions(source) if blank else source
         cell: dict[str, Any] = {

@@ -47,6 +47,7 @@ class _Door(LoggingConfigurable):
         return course, ruling.grade.person.id, chapter
 
     def _say(self, line: str) -> None:
+        assert self.parent
         self.parent.log.warning("%s", "".join(c if c.isprintable() else "?" for c in line))
 
 

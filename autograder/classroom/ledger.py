@@ -139,7 +139,9 @@ class Ledger:
             for notebook in self._rows("submitted_notebook", assignment_id=submission.id):
                 entry.penalty = notebook.late_submission_penalty or 0
                 for row in self._rows("grade", notebook_id=notebook.id):
-                    entry.scores[names[row.cell_id]] = Score(*map(row._mapping.get, Score._fields))
+                    entry.scores[names[row.cell_id]] = Score._make(
+                        getattr(row, f) for f in Score._fields
+                    )
                 for row in self._rows("comment", notebook_id=notebook.id):
                     entry.comments[names[row.cell_id]] = row.manual_comment or ""
         return entries

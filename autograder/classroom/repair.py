@@ -53,5 +53,5 @@ def add_results(notebook: dict[str, Any], results: Sequence[ExerciseResult]) -> 
     for cell in notebook["cells"]:
         if result := by_id.get(cell["id"]):
             data = {"text/html": exercise_html(result), "text/plain": str(result.score)}
-            output = {"output_type": "execute_result", "execution_count": None, "metadata": {}}
-            cell["outputs"] = [{**output, "data": data}]
+            output = {"output_type": "execute_result", "execution_count": None, "data": data}
+            cell["outputs"] = [{**output, "metadata": {}}]
