@@ -4,10 +4,9 @@ import functools
 import os
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
-
-from autograder.chapters import exercise_names
 
 
 class Guide(NamedTuple):
@@ -21,7 +20,8 @@ class Guide(NamedTuple):
 
     def address(self, chapter: str) -> str:
         """Return the section's address, from the root of the built book."""
-        anchor = re.sub(r"[^a-z0-9]+", "-", self.section.lower()).strip("-")
+        plain = unicodedata.normalize("NFKD", self.section).encode("ascii", "ignore").decode()
+        anchor = re.sub(r"[^a-z0-9]+", "-", plain.lower()).strip("-")
         return f"book/{chapter}.html#{anchor}"
 
 
@@ -29,8 +29,6 @@ class Guide(NamedTuple):
 def guides(chapter: str) -> dict[str, Guide]:
     """Return the help with a chapter's exercises, by their names."""
     path = Path(__file__).with_name(f"{chapter}.toml")
-    if not path.exists():
-        return {name: Guide(0, "", []) for name in exercise_names(chapter)}
     return {name: Guide(**entry) for name, entry in tomllib.loads(path.read_text("utf-8")).items()}
 
 

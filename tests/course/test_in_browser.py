@@ -236,6 +236,7 @@ def test_it_works_by_keyboard_on_a_phone_in_the_dark(chromium):
         for key in ("Escape", "Tab", "Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         assert page.evaluate("document.activeElement.className") == "npb-hint"
+        assert panel(page).locator(".npb-hints li:visible").count() == 1
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
