@@ -151,9 +151,9 @@ class Treebank:
     def _number(self, counts: Counter[Production], root: str) -> dict[Production, int]:
         """Number the labels and rules in the order that ``Rules`` requires."""
         sorter = TopologicalSorter(dict.fromkeys(sorted({key[0] for key in counts}), ()))
-        for parent, left, right, _ in counts:
-            if left is not None and right is None:
-                sorter.add(parent, left)
+        for label, child, second_child, _ in counts:
+            if child is not None and second_child is None:
+                sorter.add(label, child)
         self.labels: list[str] = list(sorter.static_order())
         ids = {None: NONE} | {label: n for n, label in enumerate(self.labels)}
 

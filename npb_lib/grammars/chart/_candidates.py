@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined
+from npb_lib.compiled import inlined, jit
 from npb_lib.grammars.chart._spans import set_gains
 from npb_lib.grammars.chart.structures import (
     EDGE,
@@ -61,7 +61,7 @@ def as_forest(chart: Chart, found: np.ndarray) -> Forest:
     return make_forest(items, edges, roots=[len(items) - 1])
 
 
-@inlined
+@jit(inline="always")
 def list_edges(rules: Rules, readings: Readings, chart: Chart, item: int, out: np.ndarray) -> int:
     """Write every way to build an item into ``out``, and return how many there are."""
     inside = chart.inside
@@ -69,7 +69,7 @@ def list_edges(rules: Rules, readings: Readings, chart: Chart, item: int, out: n
     label, i = item % n_labels, item // n_labels % gaps
     j = i + item // n_labels // gaps
     set_gains(chart, i, j)
-    count = np.int64(0)
+    count = 0
     for n in range(rules.first_by_parent[label], rules.first_by_parent[label + 1]):
         rule = rules.by_parent[n]
         left, right, weight = rules.left[rule], rules.right[rule], rules.weight[rule]
@@ -107,11 +107,9 @@ def _append_emissions(
         if rules.parent[readings.rule[n]] == label:
             weight += rules.weight[readings.rule[n]] * readings.factor[n]
     for n in own:
-        rule, child = readings.rule[n], np.int64(NONE)
+        rule, factor = readings.rule[n], readings.factor[n]
         if rules.parent[rule] == label:
-            count = _append(
-                out, count, item, rule, child, child, readings.factor[n], weight / whole
-            )
+            count = _append(out, count, item, rule, NONE, NONE, factor, weight / whole)
     return count
 
 

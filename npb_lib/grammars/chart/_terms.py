@@ -6,7 +6,7 @@ sums a row at a time. numba compiles only the branch that the type of ``scratch`
 
 import numpy as np
 
-from npb_lib.compiled import inlined
+from npb_lib.compiled import inlined, jit
 from npb_lib.grammars.chart import _dense
 from npb_lib.grammars.chart._vectors import Inside, Outside, vectors_at
 from npb_lib.grammars.chart.structures import Forest, Grammar
@@ -30,7 +30,7 @@ def subsymbols_of(grammar: Grammar, rule: int, n: int, n_left: int, n_right: int
     return place // (n_left * n_right), place // n_right % n_left, place % n_right
 
 
-@inlined
+@jit(inline="always")
 def add_inside_terms(
     grammar: Grammar,
     forest: Forest,
@@ -50,7 +50,7 @@ def add_inside_terms(
             parent[x] = combine(parent[x], gain * grammar.weights[n] * left[y] * right[z], best)
 
 
-@inlined
+@jit(inline="always")
 def add_outside_terms(
     grammar: Grammar,
     forest: Forest,

@@ -44,7 +44,7 @@ def _apply_emissions(rules: Rules, words: Readings, i: int, cell: np.ndarray) ->
         cell[rules.parent[rule]] += rules.weight[rule] * words.factor[n]
 
 
-@inlined
+@jit(inline="always")
 def _apply_binary_rules(
     rules: Rules, chart: Chart, i: int, j: int, cell: np.ndarray, best: bool
 ) -> None:
@@ -52,7 +52,7 @@ def _apply_binary_rules(
     for left in range(len(cell)):
         if chart.last_end[i, left] == 0:  # nothing with this label starts here
             continue
-        right, below = np.int64(NONE), 0.0
+        right, below = NONE, 0.0
         for rule in range(rules.first_by_left[left], rules.first_by_left[left + 1]):
             if rules.right[rule] != right:  # rules with the same children share the sum
                 right = rules.right[rule]

@@ -16,13 +16,7 @@ from npb_lib.grammars.substitution._state import State
 CELL = record("first", "end", "plan", floats=("fresh", "either"))
 #: A ``piece`` that fits at a node, the matches at its ``left`` and ``right`` children, and the log
 #: probability of all that lies below its frontier.
-MATCH = np.dtype(
-    (
-        np.record,
-        [("inside", np.float64), ("piece", np.uint32), ("left", np.uint32), ("right", np.uint32)],
-    ),
-    align=True,
-)
+MATCH = record("piece", "left", "right", floats=("inside",))
 
 
 class Chart(NamedTuple):

@@ -18,14 +18,14 @@ FRONTIER = 0
 
 
 @inlined
-def _child(state: State, tree: np.ndarray, index: int) -> tuple[np.uint32, float]:
+def _child(state: State, tree: np.ndarray, index: int) -> tuple[int, float]:
     """Return what a child is in its parent's piece, and what it adds to the log base."""
     if index == NONE:
-        return np.uint32(FRONTIER), 0.0
+        return FRONTIER, 0.0
     child = tree[index]
     stop = state.stops[child.label]
     if child.cut:
-        return np.uint32(FRONTIER), stop.log_stop
+        return FRONTIER, stop.log_stop
     return child.piece, stop.log_grow + state.pieces.entries[child.piece].log_base
 
 
@@ -57,7 +57,7 @@ def renew_all_pieces(state: State) -> None:
     for index in range(len(state.nodes) - 1, -1, -1):
         node = state.nodes[index]
         renew_piece(state, state.nodes[node.root :], node)
-        keep_piece(state, node, np.bool_(True))
+        keep_piece(state, node, True)
 
 
 @inlined

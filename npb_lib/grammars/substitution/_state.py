@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib._core.slots import Slots, make_slots
-from npb_lib.grammars.chart.structures import NONE, make_records
+from npb_lib.grammars.chart.structures import NONE, make_records, record
 from npb_lib.grammars.treebank import Treebank
 from npb_lib.restaurant import Restaurants, make_restaurants
 
@@ -25,9 +25,9 @@ NODE = np.dtype(
 #: top, and its log probability under the base distribution.
 PIECE = [("uses", np.int32), ("label", np.int32), ("log_base", np.float64)]
 #: The log probability that the base distribution stops at a node, and that it goes on.
-STOP = np.dtype((np.record, [("log_stop", np.float64), ("log_grow", np.float64)]), align=True)
+STOP = record(floats=("log_stop", "log_grow"))
 #: A fragment in a derivation, and the size of the table at which it sits or sat.
-CUSTOMER = np.dtype((np.record, [("fragment", np.uint32), ("table_size", np.int64)]), align=True)
+CUSTOMER = record("fragment", "table_size")
 
 
 class State(NamedTuple):

@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from npb_lib.compiled import inlined, lean
+from npb_lib.compiled import inlined, jit, lean
 from npb_lib.grammars.substitution._matches import Chart, find_matches, make_chart
 from npb_lib.grammars.substitution._pieces import (
     FRONTIER,
@@ -40,7 +40,7 @@ def blocked_sweep(state: State, rng: np.random.Generator) -> float:
     return accepted / (len(state.starts) - 1)
 
 
-@inlined
+@jit(inline="always")
 def blocked_step(
     state: State,
     tree: np.ndarray,

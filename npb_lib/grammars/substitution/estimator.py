@@ -109,7 +109,7 @@ class TreeSubstitutionGrammar(Parser):
         self,
         *,
         sampler: str = "blocked",
-        n_sweeps: int = 200,
+        n_sweeps: int = 100,
         n_chains: int = 4,
         n_samples: int = 5,
         strength: float | None = None,

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from npb_lib.compiled import inlined, lean
+from npb_lib.compiled import jit, lean
 from npb_lib.grammars.chart.structures import NONE
 from npb_lib.grammars.substitution._pieces import list_options, set_cut
 from npb_lib.grammars.substitution._state import Move, State, make_move
@@ -22,7 +22,7 @@ def local_sweep(state: State, rng: np.random.Generator) -> float:
     return _visit(state, order, make_move(3), rng) / len(order) if len(order) else 1.0
 
 
-@inlined
+@jit(inline="always")
 def local_step(
     state: State,
     tree: np.ndarray,

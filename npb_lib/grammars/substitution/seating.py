@@ -8,12 +8,12 @@ import math
 
 import numpy as np
 
-from npb_lib.compiled import inlined, lean
+from npb_lib.compiled import inlined, jit, lean
 from npb_lib.grammars.substitution._state import State
 from npb_lib.restaurant import predictive, seat, seat_at, unseat, unseat_from
 
 
-@inlined
+@jit(inline="always")
 def metropolis_hastings_step(
     state: State,
     old: np.ndarray,
@@ -43,22 +43,22 @@ def log_add(first: float, second: float) -> float:
 def old_share(state: State, fragment: int) -> float:
     """Return the probability that its label's next customer joins a table with this fragment."""
     label = state.pieces.entries[fragment].label
-    return predictive(state.restaurants, label, np.int64(fragment), 0.0)
+    return predictive(state.restaurants, label, fragment, 0.0)
 
 
 @inlined
 def new_share(state: State, label: int) -> float:
     """Return the probability that a label's next customer opens a table."""
-    return predictive(state.restaurants, label, np.int64(-1), 1.0)
+    return predictive(state.restaurants, label, -1, 1.0)
 
 
 @inlined
 def log_predictive(state: State, fragment: int) -> float:
     """Return the log probability that a fragment is the next one drawn for its label."""
-    piece, slot = state.pieces.entries[fragment], np.int64(fragment)
-    if state.restaurants.slots[slot].customers == 0:  # the base alone might underflow
+    piece = state.pieces.entries[fragment]
+    if state.restaurants.slots[fragment].customers == 0:  # the base alone might underflow
         return math.log(new_share(state, piece.label)) + piece.log_base
-    return math.log(predictive(state.restaurants, piece.label, slot, math.exp(piece.log_base)))
+    return math.log(predictive(state.restaurants, piece.label, fragment, math.exp(piece.log_base)))
 
 
 @inlined
@@ -76,9 +76,9 @@ def seat_fragments(state: State, customers: np.ndarray, rng: np.random.Generator
     total = 0.0
     for customer in customers:
         total += log_predictive(state, customer.fragment)
-        piece, slot = state.pieces.entries[customer.fragment], np.int64(customer.fragment)
+        piece = state.pieces.entries[customer.fragment]
         base = math.exp(piece.log_base)
-        customer.table_size = seat(state.restaurants, piece.label, slot, base, rng)
+        customer.table_size = seat(state.restaurants, piece.label, customer.fragment, base, rng)
     return total
 
 
@@ -88,8 +88,8 @@ def unseat_fragments(state: State, customers: np.ndarray, rng: np.random.Generat
     total = 0.0
     for n in range(len(customers) - 1, -1, -1):
         customer = customers[n]
-        piece, slot = state.pieces.entries[customer.fragment], np.int64(customer.fragment)
-        customer.table_size = unseat(state.restaurants, piece.label, slot, rng)
+        piece = state.pieces.entries[customer.fragment]
+        customer.table_size = unseat(state.restaurants, piece.label, customer.fragment, rng)
         total += log_predictive(state, customer.fragment)
     return total
 
@@ -97,12 +97,12 @@ def unseat_fragments(state: State, customers: np.ndarray, rng: np.random.Generat
 @inlined
 def _undo_seating(state: State, customers: np.ndarray) -> None:
     for n in range(len(customers) - 1, -1, -1):
-        slot, size = np.int64(customers[n].fragment), customers[n].table_size
-        unseat_from(state.restaurants, state.pieces.entries[slot].label, slot, size)
+        fragment, size = customers[n].fragment, customers[n].table_size
+        unseat_from(state.restaurants, state.pieces.entries[fragment].label, fragment, size)
 
 
 @inlined
 def _undo_unseating(state: State, customers: np.ndarray) -> None:
     for customer in customers:
-        slot, size = np.int64(customer.fragment), customer.table_size
-        seat_at(state.restaurants, state.pieces.entries[slot].label, slot, size)
+        fragment, size = customer.fragment, customer.table_size
+        seat_at(state.restaurants, state.pieces.entries[fragment].label, fragment, size)
