@@ -72,7 +72,7 @@ class Nodes:
         were merged into their parents.
         """
         labels, left, right = self.labels, self.left, self.right
-        merged, unary = [], list(range(len(labels)))
+        merged, unary = list[int](), list(range(len(labels)))
         while True:
             unary = [node for node in unary if left[node] != NONE and right[node] == NONE]
             closing = _closing_rules(Counter((labels[node], labels[left[node]]) for node in unary))
@@ -87,8 +87,9 @@ class Nodes:
 
     def _remove(self, unwanted: list[int]) -> None:
         kept = np.delete(np.arange(len(self.labels)), np.array(unwanted, int)).tolist()
-        for column in (self.labels, self.words, self.left, self.right, self.start, self.end):
-            column[:] = map(column.__getitem__, kept)
+        columns: list[list] = [self.labels, self.words, self.left, self.right, self.start, self.end]
+        for column in columns:
+            column[:] = [column[node] for node in kept]
         numbers = np.full(kept[-1] + 2, NONE)
         numbers[kept] = np.arange(len(kept))
         for column in (self.left, self.right, self.roots):
