@@ -136,9 +136,7 @@ class Batch:
             raise CourseError(f"The course has released {chapter}, which is not installed.")
         points = {name: float(exercise.points) for name, exercise in exercises(chapter).items()}
         if chapter not in self._ledger.chapters or self._ledger.chapters[chapter].points != points:
-            from autograder.classroom.release import register
-
-            register(self._ledger, chapter)
+            self._ledger.register(chapter)
             self.say(f"The exercises of {chapter} have changed. To hand them out, run npb release.")
         return points
 
@@ -211,7 +209,9 @@ class Batch:
             self.say(f"{grade.status}: {about}: {remarks(grade)}")
         elif grade.flags:
             self.say(f"look: {about}: {remarks(grade)}")
-        elif any(file.code != one.ruling.file.code or file.strayed_into for file in given):
+        elif any(
+            file.submission != one.ruling.file.submission or file.strayed_into for file in given
+        ):
             self.say(f"stands: {about}: {grade.score:g} of {grade.max_score:g}. {remarks(grade)}")
 
     def _summarise(self) -> ClassView:

@@ -20,6 +20,7 @@ from autograder.classroom.people import Person
 from autograder.classroom.standing import Entry, Score, Standing
 from autograder.classroom.view import Chapter
 from autograder.errors import CourseError
+from autograder.notebooks import blank_notebook
 
 # nbgrader looks rows up by these columns but does not index them, which makes grading quadratic.
 _INDEXED = {
@@ -89,8 +90,11 @@ class Ledger:
                     self.chapters[name] = Chapter(name, _aware(assignment.duedate), ordered)
                     self._notebooks[name], self._cells[name] = notebook, cells
 
-    def register(self, chapter: str, notebook: dict[str, Any]) -> None:
-        """Make a chapter's exercises those of a blank notebook that has nbgrader's checksums."""
+    def register(self, chapter: str) -> None:
+        """Make a chapter's exercises the installed ones, whatever ``source`` holds."""
+        from nbgrader.preprocessors import ComputeChecksums
+
+        notebook, _ = ComputeChecksums().preprocess(blank_notebook(chapter), {})
         course = self._put("course", {"id": self._course.id})
         assignment = self._put("assignment", {"name": chapter}, course_id=course)
         kernel = json.dumps(notebook["metadata"]["kernelspec"])

@@ -33,13 +33,10 @@ def migrate(course: Course, ledger: Ledger, roster: Roster, say: Callable[[str],
         return
     students = sorted({*ledger.students(), *Records(course).on_disk()})
     old = {student: _old_record(course, student) for student in students}
+    files = {s: [*data["graded"].values(), *data["problems"]] for s, data in old.items()}
     roster.adopt(
-        {
-            student: {
-                f["file"]: f["chapter"] for f in [*data["graded"].values(), *data["problems"]]
-            }
-            for student, data in old.items()
-        }
+        {student: {f["file"]: f["chapter"] for f in files[student]} for student in students},
+        {student: old[student].get("lms_ids", {}) for student in students},
     )
     for student, data in old.items():
         record = Record(course, student)

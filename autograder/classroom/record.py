@@ -72,6 +72,11 @@ class Received:
         return bool(self.strayed_into or (self.stamp and not self.time))
 
     @property
+    def submission(self) -> tuple[str, datetime | None, bool]:
+        """What all the copies of one submission have in common."""
+        return self.code, self.time, self.late
+
+    @property
     def order(self) -> tuple[bool, float]:
         """A key that sorts files from the earliest to the latest."""
         return self.late, self.time.timestamp() if self.time else self.modified

@@ -13,25 +13,24 @@ import sqlalchemy as sql
 from nbgrader.api import Base
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import ComputeChecksums
 from traitlets.config import Config
 
 from autograder.chapters import has_model_answers
 from autograder.classroom.batch import Batch
 from autograder.classroom.course import FORMAT, Course
-from autograder.classroom.ledger import Ledger, open_ledger
+from autograder.classroom.ledger import open_ledger
 from autograder.classroom.migration import migrate
 from autograder.classroom.packaging import write_handout
 from autograder.classroom.people import Roster
 from autograder.errors import CourseError
 from autograder.files import write_file
-from autograder.notebooks import blank_notebook, source_notebook
+from autograder.notebooks import source_notebook
 from autograder.rendering import render
 from autograder.toolkit.exercise import CPU_SECONDS
 
 #: The revision of nbgrader's tables. To learn it, nbgrader would import itself in a new process.
 REVISION = "e43177bfe90b"
-# The gradebook is filled by register(), and metadata that we have just written needs no checking.
+# The gradebook is filled by the ledger, and metadata that we have just written needs no checking.
 _QUICK = Config(
     SaveCells={"enabled": False},
     CheckCellMetadata={"enabled": False},
@@ -54,7 +53,7 @@ def release(root: Path, chapters: list[str], say: Callable[[str], None] = print)
             before = {name: chapter.points for name, chapter in ledger.chapters.items()}
             for chapter in chapters:
                 _write_notebooks(course, chapter, say)
-                register(ledger, chapter)
+                ledger.register(chapter)
             course.save_settings()
             ledger.commit()
             changed = [name for name in before if ledger.chapters[name].points != before[name]]
@@ -62,12 +61,6 @@ def release(root: Path, chapters: list[str], say: Callable[[str], None] = print)
     if changed:
         say(f"The exercises of {', '.join(changed)} have changed. Regrading the kept copies.")
         Batch(course, say, chapters=changed).run()
-
-
-def register(ledger: Ledger, chapter: str) -> None:
-    """Put a chapter's installed exercises in the gradebook, whatever ``source`` holds."""
-    notebook, _ = ComputeChecksums().preprocess(blank_notebook(chapter), {})
-    ledger.register(chapter, notebook)
 
 
 def _found(root: Path) -> None:

@@ -133,7 +133,7 @@ class Case:
         first: dict[tuple, Received] = {}
         for file in files:
             if file.dated or self._work(file) not in timed:
-                first.setdefault((file.code, file.time, file.late), file)
+                first.setdefault(file.submission, file)
         return list(first.values())
 
     def _attempt(self, file: Received) -> Attempt:
@@ -179,7 +179,8 @@ class Case:
         grade.notes = [file.note] if file.note else []
         if len({file.file for file in eligible if file.duplicate}) > 1:
             grade.status = "duplicate"
-        if grade.status == "duplicate" or len({self._work(a.file) for a in attempts}) > 1:
+        submissions = {(self._work(a.file), a.file.time, a.file.late) for a in attempts}
+        if grade.status == "duplicate" or len(submissions) > 1:
             grade.notes.append(self._rivals(attempts, eligible))
         if counted.held:
             grade.status = "held"
@@ -205,12 +206,8 @@ class Case:
         def words(attempt: Attempt) -> str:
             return ("held" if attempt.held else f"{attempt.score:g}") + ", late" * attempt.late
 
-        by_submission = {(a.file.code, a.file.time, a.file.late): words(a) for a in attempts}
-        listed = {
-            f"{file.file} ({by_submission[key]})"
-            for file in eligible
-            if (key := (file.code, file.time, file.late)) in by_submission
-        }
+        said = {attempt.file.submission: words(attempt) for attempt in attempts}
+        listed = {f"{f.file} ({said[f.submission]})" for f in eligible if f.submission in said}
         rule = "latest" if self.policy.latest else "best"
         return f"Handed in: {', '.join(sorted(listed))}. The {rule} counts."
 

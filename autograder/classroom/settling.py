@@ -74,7 +74,7 @@ def _causes(last: Standing, now: Standing) -> Iterator[str]:
     if not now.scores:
         yield f"{last.file} no longer counts" if last.file else "no file counts"
         return
-    if now.code != last.code or not last.scores:
+    if (now.code, now.file) != (last.code, last.file):
         again = "another version of " * (now.file == last.file)
         yield f"{again}{now.file} counts now"
     if last.points and now.points != last.points:
