@@ -2,7 +2,7 @@ PYTHON ?= python3
 PORT ?= 8000
 BIN := .venv/bin
 
-.PHONY: book serve test lint wheel benchmarks requirements
+.PHONY: book serve test test-quick stale lint wheel benchmarks requirements
 
 book: .venv/ready
 	$(BIN)/jupyter-book build --warningiserror --keep-going .
@@ -14,6 +14,12 @@ serve:
 
 test: .venv/ready
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+test-quick: .venv/ready
+	$(BIN)/pytest --quick --numprocesses auto --dist loadfile
+
+stale: .venv/ready
+	$(BIN)/python -m book.experiments.sources
 
 lint: .venv/ready
 	$(BIN)/ruff check .

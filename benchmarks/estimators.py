@@ -111,6 +111,22 @@ class Case(NamedTuple):
     fewer_passes: dict[str, int] = {}
     arguments: tuple = ()
 
+    def smallest(self, n: int) -> Any:
+        """Return an input of ``n`` short items, or of ``n`` rows of numbers."""
+        data = self.data(10 * n)
+        return sorted(data, key=lambda item: len(str(item)))[:n] if type(data) is list else data[:n]
+
+    def briefly(self, seed: int) -> Any:
+        """Return the estimator, with settings that make a fit very short."""
+        model = pkgutil.resolve_name(f"npb_lib.{self.name}")(*self.arguments)
+        brief = {"n_sweeps": 4, "n_moves": 20, "n_subsymbols": 2, "random_state": seed}
+        return model.set_params(**{k: v for k, v in brief.items() if k in model.get_params()})
+
+    def predict(self, model: Any, data: Any) -> Any:
+        """Return what the main method gives for ``data``, or else the main attribute."""
+        method = getattr(model, self.method)
+        return method(data) if callable(method) else method
+
 
 REFINED = {"n_sweeps": 10, "n_grammars": 1}
 CASES = [

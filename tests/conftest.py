@@ -10,11 +10,19 @@ from hypothesis import settings
 
 from npb_lib.datasets import CorpusUnavailableError, corpus_files
 from tests.planting import run_with_bug
+from tests.quick import (  # noqa: F401
+    pytest_addoption,
+    pytest_collection_modifyitems,
+    pytest_configure,
+    pytest_ignore_collect,
+)
 
 settings.register_profile("quick", deadline=None, derandomize=True, max_examples=50)
 settings.load_profile("quick")
 # A shell starts a background job with Ctrl-C ignored, and some tests press it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+collect_ignore = ["hosted.py", "installed.py"]  # programs for a new environment
 
 SEED = int(os.environ.get("NPB_TEST_SEED", "0"))
 

@@ -1,9 +1,10 @@
 """A student's and an instructor's first steps, with an installed course and no checkout.
 
-`.ci/try-install` runs this in a new environment and an empty folder.
+`.ci/try-install` and the GitHub workflow run this in a new environment and an empty folder.
 """
 
 import csv
+import os
 import subprocess
 import sys
 import zipfile
@@ -18,7 +19,9 @@ CHECKOUT = Path(__file__).parents[1]
 
 
 def npb(*arguments):
-    return subprocess.run(["npb", *arguments], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(["npb", *arguments], check=True, stdout=subprocess.PIPE).stdout.decode(
+        errors="replace"
+    )
 
 
 def hand_in(student, body):
@@ -30,18 +33,32 @@ def hand_in(student, body):
     nbformat.write(notebook, f"submissions/{student}.ipynb")
 
 
-def main():
+def study():
     assert Path(autograder.__file__).is_relative_to(sys.prefix)
     assert chapter_names() == sorted(path.stem for path in CHECKOUT.glob("solutions/[0-9]*.py"))
-
     npb("start", "work", "--no-launch")
-    assert sorted(path.stem for path in Path("work").iterdir()) == chapter_names()
+    assert sorted(path.stem for path in Path("work").glob("*.ipynb")) == chapter_names()
+    Path("submissions").mkdir()
+    hand_in("honest", "pass")
+    assert "01-coin-flip: 2 of" in npb("check", "submissions/honest.ipynb")
+
+
+def fit_every_estimator():
+    """As plain Python, which is quick. The README's example tries the compiler."""
+    os.environ["NUMBA_DISABLE_JIT"] = "1"
+    sys.path.append(str(CHECKOUT))
+    from benchmarks.estimators import CASES
+
+    for case in CASES:
+        data = case.smallest(10)
+        case.predict(case.briefly(seed=0).fit(data), data[:2])
+
+
+def teach():
     npb("release", "course")
     with zipfile.ZipFile("course/handout.zip") as handout:
         assert sum(name.endswith(".ipynb") for name in handout.namelist()) == len(chapter_names())
 
-    Path("submissions").mkdir()
-    hand_in("honest", "pass")
     hand_in("nosy", f"open({str(Path('course/course.json').resolve())!r}).read()")
     last = chapter_names()[-1]
     Path(f"course/source/{last}/{last}.ipynb").replace("submissions/model.ipynb")
@@ -58,4 +75,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    study()
+    if sys.platform == "linux":  # where the sandbox is
+        teach()
+    fit_every_estimator()

@@ -12,12 +12,16 @@ _TOKEN = re.compile(r"\S+", re.ASCII)
 
 
 def read_text(path: str | PathLike) -> str:
-    r"""Return a UTF-8 file's text, with ``\n`` for each line end. An error names the file."""
+    r"""Return a UTF-8 file's text, with ``\n`` for each line end. An error names the file.
+
+    A stray ``\r`` ends no line, or it would put one side of a parallel corpus out of step.
+    """
     try:
-        return Path(path).read_text("utf-8-sig")
+        text = Path(path).read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise ValueError(f"{path}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 def read_lines(path: str | PathLike) -> list[str]:

@@ -5,6 +5,7 @@ version: the attribute ``_numba_type_``, the typing context, and the option ``_n
 """
 
 import functools
+import gc
 import math
 import threading
 from collections.abc import Callable
@@ -52,15 +53,23 @@ class Deferred:
         self.py_func = function
         self.targetoptions = {**USUAL, "_nrt": allocates, **options}
         self._inline, self._interpreted = inline, interpreted
+        self._called = False
         self._folder_name = folder_name(function)
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
+        # The first call compiles, and Python would spend a tenth of that time looking for garbage.
+        pause, self._called = not self._called and gc.isenabled(), True
+        if pause:
+            gc.disable()
         try:
             return self._from_python(*arguments, **named)
         except Exception as error:
             if "NRT required" in str(error) or "Only accept returning of array" in str(error):
                 raise TypeError(ALLOCATES.format(name=self.py_func.__name__)) from error
             raise
+        finally:
+            if pause:
+                gc.enable()
 
     def __reduce__(self) -> str:
         return self.py_func.__qualname__  # pickled by name, as a function is

@@ -1,5 +1,6 @@
 """The decorators, and the machine code that they keep."""
 
+import gc
 import os
 import pickle
 import shutil
@@ -131,3 +132,4 @@ def test_other_errors_pass_through():
 
     with pytest.raises(ValueError, match="^no$"):
         refuse()
+    assert gc.isenabled()

@@ -1,10 +1,16 @@
-"""What every estimator promises: an example, a benchmark, ``clone`` and ``pickle``."""
+"""What every estimator promises: an example, a benchmark, a score, and one result for a seed."""
 
 import importlib
+import multiprocessing
+import os
 import pickle
 import pkgutil
+from concurrent.futures import ProcessPoolExecutor
+from unittest import mock
 
+import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, clone
 
@@ -39,16 +45,87 @@ def test_its_docstring_has_an_example_that_fits_it(case):
 
 @each_estimator
 def test_a_clone_and_a_pickle_predict_the_same(case, rng):
-    def predict(model):
-        method = getattr(model, case.method)
-        return method(data[-3:]) if callable(method) else method
-
-    data, model = case.data(15), class_of(case)(*case.arguments)
-    quick = {"n_sweeps": 4, "n_moves": 20, "n_subsymbols": 2, "random_state": rng.integers(1000)}
-    model.set_params(**{name: quick[name] for name in model.get_params() if name in quick})
+    data, model = case.smallest(15), case.briefly(rng.integers(1000))
     settings = model.get_params()
     assert model.fit(data[:-3]) is model
     assert model.get_params() == settings
     assert not [name for name in vars(clone(model)) if name.endswith("_")]
     for twin in clone(model).fit(data[:-3]), pickle.loads(pickle.dumps(model)):
-        np.testing.assert_equal(predict(twin), predict(model))
+        np.testing.assert_equal(case.predict(twin, data[-3:]), case.predict(model, data[-3:]))
+
+
+def summary(case, model, data):
+    """Return the traces of a fit and its predictions, as plain text."""
+    traces = [getattr(model, name, None) for name in ("log_joint_", "objective_")]
+    with np.printoptions(threshold=10**9, precision=17):
+        return repr([traces, case.predict(model, data[-3:])])
+
+
+def one_by_one(items):
+    array = np.empty(len(items), object)
+    for index, item in enumerate(items):
+        array[index] = item
+    return array
+
+
+CONTAINERS = {
+    "tuples": lambda data: tuple(tuple(item) if type(item) is list else item for item in data),
+    "a generator": lambda data: (item for item in data),
+    "an array": one_by_one,
+    "a series": lambda data: pd.Series(one_by_one(data), index=range(len(data), 0, -1)),
+}
+FOR_NUMBERS = {"lists": np.ndarray.tolist, "columns": np.asfortranarray, "a table": pd.DataFrame}
+
+
+@each_estimator
+def test_the_container_makes_no_difference(case, rng):
+    data, seed = case.smallest(10), rng.integers(1000)
+    expected = summary(case, case.briefly(seed).fit(data), data)
+    for name, contain in (FOR_NUMBERS if isinstance(data, np.ndarray) else CONTAINERS).items():
+        assert summary(case, case.briefly(seed).fit(contain(data)), data) == expected, name
+
+
+def refit_and_load(case, data, seed, saved):
+    models = case.briefly(seed).fit(data), joblib.load(saved)
+    return [summary(case, model, data) for model in models]
+
+
+@pytest.fixture(scope="module")
+def other_process():
+    """A process in which strings hash differently, so that sets come in another order."""
+    hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with mock.patch.dict(os.environ, PYTHONHASHSEED=hash_seed):
+            pool.submit(int).result()
+        yield pool
+
+
+@each_estimator
+def test_another_process_gets_the_same_from_the_seed_or_the_saved_model(
+    case, rng, other_process, tmp_path
+):
+    data, seed = case.smallest(10), rng.integers(1000)
+    model = case.briefly(seed).fit(data)
+    joblib.dump(model, tmp_path / "model")
+    found = other_process.submit(refit_and_load, case, data, seed, tmp_path / "model").result()
+    assert found == [summary(case, model, data)] * 2
+
+
+def having(setting):
+    cases = [case for case in CASES if setting in case.briefly(seed=0).get_params()]
+    return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
+
+
+@having("n_jobs")
+def test_the_number_of_jobs_makes_no_difference(case, rng):
+    data, seed = case.smallest(10), rng.integers(1000)
+    one, two = (case.briefly(seed).set_params(n_jobs=n).fit(data) for n in (1, 2))
+    assert summary(case, one, data) == summary(case, two, data)
+
+
+@having("warm_start")
+def test_a_saved_chain_continues_as_the_original_does(case, rng):
+    data = case.smallest(10)
+    model = case.briefly(rng.integers(1000)).set_params(warm_start=True).fit(data)
+    before, saved = summary(case, model, data), pickle.loads(pickle.dumps(model))
+    assert summary(case, saved.fit(data), data) == summary(case, model.fit(data), data) != before

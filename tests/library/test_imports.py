@@ -75,3 +75,33 @@ from npb_lib.mixtures import NormalInverseWishart
 print(*{"nltk", "numba", "pandas", "sklearn"} & set(sys.modules), end="")
 """
     assert subprocess.check_output([sys.executable, "-c", program], cwd=ROOT, text=True) == ""
+
+
+def run_without(modules, program):
+    """Run a program in a process where these modules seem not to be installed.
+
+    psutil loads first, since it picks what to import by the real platform.
+    """
+    hide = f"import psutil, sys; sys.modules.update(dict.fromkeys({modules!r}))\n"
+    run = subprocess.run([sys.executable, "-c", hide + program], cwd=ROOT, capture_output=True)
+    assert run.returncode == 0, (run.stdout + run.stderr).decode()[-3000:]
+
+
+@pytest.mark.slow
+def test_the_closed_forms_and_the_checks_need_no_compiler_and_no_large_library():
+    program = """
+import doctest, importlib
+from autograder.chapters import chapter_names, exercises
+
+for name in "coin dirichlet sticks dirichlet_process partitions pitman_yor franchise".split():
+    failed, tried = doctest.testmod(importlib.import_module(f"npb_lib.{name}"))
+    assert tried and not failed, name
+assert all(map(exercises, chapter_names()))
+"""
+    run_without(["numba", "llvmlite", "sklearn", "matplotlib", "nltk"], program)
+
+
+@pytest.mark.slow
+def test_the_tests_can_be_collected_without_the_modules_that_windows_lacks():
+    program = "import pytest; sys.exit(pytest.main(['--collect-only', '-qq']))"
+    run_without(["resource", "fcntl", "py_landlock", "pyseccomp", "distributed"], program)
