@@ -19,7 +19,7 @@ class Base(Code):
     chances: dict = field(default_factory=dict)
 
 
-def two_values(first: Any, second: Any, chance: float = 0.3) -> Base:
+def two_values(first: Any, second: Any, *, chance: float = 0.3) -> Base:
     source = f"lambda rng: {first!r} if rng.random() < {chance} else {second!r}"
     return Base(source, {first: chance, second: 1 - chance})
 

@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from hashlib import sha256
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +35,10 @@ class Criterion(ABC):
     cases: Sequence[tuple] = ()
     draw: Callable[[np.random.Generator], tuple] | None = None
     n_drawn: int = 40
+
+    def on(self, **options: Any) -> Self:
+        """Return the criterion with its inputs, and any other options of its class."""
+        return replace(self, **options)
 
     def inputs(self, trial: Trial) -> list[tuple]:
         """Return this trial's cases."""

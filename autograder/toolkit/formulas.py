@@ -111,7 +111,7 @@ class Property(Criterion):
         The name and position of an argument that the answer must change into what it returns.
     """
 
-    holds: Callable[..., None]
+    holds: Callable[..., object]
     repeats: int = field(default=1, kw_only=True)
     in_place: Mapping[str, int] = field(default_factory=dict, kw_only=True)
 

@@ -24,6 +24,7 @@ from npb_lib.mixtures import (
 )
 from npb_lib.mixtures import _gaussians as gaussians
 from npb_lib.mixtures.collapsed import CollapsedChain
+from npb_lib.mixtures.model import log_joint
 from npb_lib.partitions import all_partitions, partition_of
 from npb_lib.testing import assert_matches_exact, normalise_logs
 
@@ -60,13 +61,10 @@ def log_multinomial(counts, eta=ETA):
 
 
 def log_joints(data, log_marginal, alpha=ALPHA):
-    joints = {}
-    for labels in all_partitions(4):
-        blocks = [data[np.equal(labels, k)] for k in set(labels)]
-        seating = math.prod(alpha * math.factorial(len(block) - 1) for block in blocks)
-        seating /= math.prod(alpha + i for i in range(4))
-        joints[labels] = math.log(seating) + sum(map(log_marginal, blocks))
-    return joints
+    def of_members(members):
+        return log_marginal(data[list(members)])
+
+    return {labels: log_joint(labels, alpha, of_members) for labels in all_partitions(4)}
 
 
 def chain_and_joints(family):

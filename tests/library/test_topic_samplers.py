@@ -1,4 +1,4 @@
-"""The three samplers of topics, against posteriors that are enumerated from scratch."""
+"""The three samplers of topics, against enumerated posteriors."""
 
 import itertools
 import math
@@ -16,6 +16,7 @@ from npb_lib.topics.hdp import _tables, direct_assignment, franchise_moves
 from npb_lib.topics.hdp.direct_assignment import DirectAssignmentSampler
 from npb_lib.topics.hdp.franchise_sampler import FranchiseSampler
 from npb_lib.topics.hdp.sampler import PRIOR, HDPSampler
+from npb_lib.topics.model import log_joint, topic_counts
 from npb_lib.topics.sampler import LDASampler
 from npb_lib.vocabulary import encode_documents
 
@@ -59,8 +60,8 @@ def words_given(topics, documents):
 
 
 def lda_joint(topics, documents, n_topics, alpha):
-    prior = urn(owners(documents), topics, lambda _: alpha, n_topics * alpha)
-    return prior * words_given(topics, documents)
+    labels = np.split(np.array(topics), np.cumsum([len(words) for words in documents[:-1]]))
+    return math.exp(log_joint(*topic_counts(documents, labels, n_topics, N_WORDS), alpha, ETA))
 
 
 @cache
@@ -95,6 +96,12 @@ def hdp_joint(topics, alpha, gamma, alpha_span=None, gamma_span=None):
 
 def posterior(joint):
     return normalise_logs({state: math.log(value) for state, value in joint.items()})
+
+
+def test_the_joint_of_lda_is_a_product_of_urns():
+    for z in itertools.product(range(3), repeat=5):
+        expected = urn(owners(DOCUMENTS), z, lambda _: 0.4, 1.2) * words_given(z, DOCUMENTS)
+        assert lda_joint(z, DOCUMENTS, 3, 0.4) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_lda_is_exact(rng):

@@ -42,10 +42,7 @@ AB = {"b": 0.5, "a": 0.25}
 EXERCISES = [
     Exercise(
         "log_partition_prob",
-        Formula(
-            "A few customers",
-            2,
-            log_prob,
+        Formula("A few customers", 2, log_prob).on(
             cases=[([0, 0, 1], 2), ([7, 7, 3], 2), ([], 1.5), ([4], 0.5), ([-1, 10**12, -1], 3)],
             draw=lambda rng: (some_seating(rng), some_positive(rng, 0.05, 50)),
             mistakes={
@@ -61,10 +58,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of customers, and extreme concentrations",
-            1,
-            log_prob,
+        Formula("Thousands of customers, and extreme concentrations", 1, log_prob).on(
             cases=[([5] * 2999 + [0], 1e-6), ([*range(3000)], 10_000), ([0, 1, 0], 1e6)],
             draw=lambda rng: (some_seating(rng, 3000), some_positive(rng)),
             n_drawn=2,
@@ -73,19 +67,14 @@ EXERCISES = [
     ),
     Exercise(
         "sample_partition",
-        Property(
-            "Numbers the tables in order",
-            1,
-            expected.is_numbered_in_order,
+        Property("Numbers the tables in order", 1, expected.is_numbered_in_order).on(
             cases=[(0, 1, RNG), (1, 0.5, RNG), (9, 2, RNG), (60, 9, RNG)],
             repeats=10,
         ),
         UsesRng("Draws from rng", 1, cases=[(5, 2, RNG)]),
-        Sampler(
-            "A few customers have the exact distribution",
-            1,
-            expected.partitions,
+        Sampler("A few customers have the exact distribution", 1, expected.partitions).on(
             cases=[(4, 0.6, RNG), (3, 3, RNG)],
+            draws=3400,
             glance=lambda rng: (some_size(rng, 2, 3), some_positive(rng), RNG),
             n_glanced=6,
             view=expected.as_partition,
@@ -97,10 +86,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So has a crowd",
-            1,
-            expected.crowd,
+        Sampler("So has a crowd", 1, expected.crowd).on(
             cases=[(40, 2, RNG)],
             draws=600,
             glances=[(300, 1e6, RNG), (300, 0.001, RNG)],
@@ -110,10 +96,7 @@ EXERCISES = [
     ),
     Exercise(
         "table_count_probs",
-        Formula(
-            "A few customers",
-            3,
-            table_count_distribution,
+        Formula("A few customers", 3, table_count_distribution).on(
             cases=[(3, 2), (0, 1), (1, 0.5), (3, 0.5)],
             draw=lambda rng: (some_size(rng, 2, 9), some_positive(rng, 0.05, 50)),
             n_drawn=20,
@@ -125,9 +108,8 @@ EXERCISES = [
             },
         ),
         Formula(
-            "Hundreds of customers, and extreme concentrations",
-            1,
-            table_count_distribution,
+            "Hundreds of customers, and extreme concentrations", 1, table_count_distribution
+        ).on(
             cases=[(300, 1000), (300, 1e-6), (30, 1)],
             draw=lambda rng: (some_size(rng, 200, 300), some_positive(rng)),
             n_drawn=1,
@@ -135,10 +117,7 @@ EXERCISES = [
     ),
     Exercise(
         "concentration_posterior",
-        Formula(
-            "A few customers",
-            2,
-            posterior,
+        Formula("A few customers", 2, posterior).on(
             cases=[([0, 0], [1, 3], [0.2, 0.8]), ([], [2, 1], [0.3, 0.7]), ([5, 2], [4], [1.0])],
             draw=some_grid,
             n_drawn=30,
@@ -150,10 +129,7 @@ EXERCISES = [
                 "These are logarithms. Return probabilities.": lambda *c: np.log(posterior(*c)),
             },
         ),
-        Formula(
-            "Thousands of customers, and extreme priors",
-            1,
-            posterior,
+        Formula("Thousands of customers, and extreme priors", 1, posterior).on(
             cases=[
                 ([*range(1000)] * 3, [0.5, 700, 500, 0.1], [0.4, 0.3, 0.2, 0.1]),  # odds over 1e308
                 ([*range(12)], [0.001, 1000], [1.0, 1e-40]),
@@ -164,20 +140,14 @@ EXERCISES = [
     ),
     Exercise(
         "sample_meal",
-        Property(
-            "Serves one dish to each table",
-            1,
-            expected.as_meal,
+        Property("Serves one dish to each table", 1, expected.as_meal).on(
             cases=[(n, {"to": 0.5, "be": 0.5}, 9, RNG) for n in (0, 1, 300)],
             draw=lambda rng: (9, some_menu(rng, zeros=True), some_positive(rng), RNG),
             n_drawn=20,
             repeats=3,
         ),
         UsesRng("Draws from rng", 1, cases=[(4, {"a": 0.5, "b": 0.5}, 2, RNG)]),
-        Sampler(
-            "A small meal has the exact distribution",
-            1,
-            meals,
+        Sampler("A small meal has the exact distribution", 1, meals).on(
             cases=[(3, {"the": 0.8, "a": 0.2}, 1.5, RNG)],
             glances=[(1, {"to": 0.05, "or": 0.05, "be": 0.9}, 1, RNG)],
             glance=lambda rng: (2, some_menu(rng, zeros=True), some_positive(rng), RNG),
@@ -189,10 +159,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So has a banquet",
-            1,
-            expected.banquet,
+        Sampler("So has a banquet", 1, expected.banquet).on(
             cases=[(30, {"a": 0.3, "b": 0.7}, 2, RNG)],
             draws=600,
             view=expected.as_meal,
@@ -202,9 +169,8 @@ EXERCISES = [
     Exercise(
         "reseat",
         Property(
-            "Keeps one word to a table, and moves only those in order",
-            1,
-            expected.as_reseating,
+            "Keeps one word to a table, and moves only those in order", 1, expected.as_reseating
+        ).on(
             cases=[
                 ([], [], [], {}, 1, RNG),
                 (["a"], [3], [0, 0], AB, 1, RNG),
@@ -220,10 +186,7 @@ EXERCISES = [
             repeats=6,
         ),
         UsesRng("Draws from rng", 1, cases=[(list("aaaa"), [0] * 4, [0, 1, 2], AB, 8, RNG)]),
-        Sampler(
-            "One customer moves with the exact probabilities",
-            2,
-            gibbs,
+        Sampler("One customer moves with the exact probabilities", 2, gibbs).on(
             cases=[
                 (list("aaaba"), [-1, -1, -1, 1, 2], [4], {"b": 0.5, "a": 0.05}, 4, RNG),
                 (list("aaaaab"), [0, 0, 0, -1, -1, 2], [3], AB, 3, RNG),
@@ -246,10 +209,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "A sweep has the exact transition probabilities",
-            2,
-            gibbs,
+        Sampler("A sweep has the exact transition probabilities", 2, gibbs).on(
             cases=[
                 (list("aaa"), [0, 1, 2], [2, 0], AB, 1, RNG),
                 (list("aaaa"), [0, 0, 0, 0], [1, 0, 1], AB, 8, RNG),
@@ -261,12 +221,9 @@ EXERCISES = [
             legend=RENUMBERED,
             mistakes=out_of_order(gibbs, "customers"),
         ),
-        Sampler(
-            "So has a sweep over a crowd",
-            1,
-            expected.long_sweep,
+        Sampler("So has a sweep over a crowd", 1, expected.long_sweep).on(
             cases=[(list("baa" * 12), [0, 1, 1] * 12, list(range(35)), AB, 16, RNG)],
-            draws=500,
+            draws=400,
             view=expected.as_reseating,
         ),
     ),

@@ -30,10 +30,7 @@ PLUG_IN = (
 EXERCISES = [
     Exercise(
         "update_prior",
-        Formula(
-            "Adds what was seen to the prior",
-            2,
-            posterior,
+        Formula("Adds what was seen to the prior", 2, posterior).on(
             cases=[("HTT", 1, 0.5), ("", 2, 3), ("HH", 1, 1), ("T", 0.5, 0.5)],
             draw=long,
             n_drawn=15,
@@ -49,18 +46,12 @@ EXERCISES = [
     ),
     Exercise(
         "prob_all_heads",
-        Formula(
-            "One future flip, after any number seen",
-            1,
-            all_heads,
+        Formula("One future flip, after any number seen", 1, all_heads).on(
             cases=[("HTT", 1, 1, 1), ("", 1, 1.2, 1), ("HT" * 1000, 1, 1, 1)],
             draw=lambda rng: long(rng, 1),
             n_drawn=15,
         ),
-        Formula(
-            "Any number of future flips",
-            2,
-            all_heads,
+        Formula("Any number of future flips", 2, all_heads).on(
             cases=[("HTT", 2, 1, 1), ("H", 0, 1, 1), ("", 3, 0.5, 2), ("HHT", 30, 2, 1)],
             draw=lambda rng: short(rng, some_size(rng, 0, 30)),
             n_drawn=50,
@@ -69,10 +60,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_evidence",
-        Formula(
-            "Short sequences",
-            3,
-            evidence,
+        Formula("Short sequences", 3, evidence).on(
             cases=[("HTT", 1, 1), ("", 2, 3), ("H", 2, 3)],
             draw=short,
             mistakes={
@@ -85,10 +73,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of flips, and extreme priors",
-            1,
-            evidence,
+        Formula("Thousands of flips, and extreme priors", 1, evidence).on(
             cases=[("HT" * 2500, 1, 1), ("HT", 1e-6, 1e4), ("HTT", 900, 900)],
             draw=long,
             n_drawn=12,
@@ -97,10 +82,7 @@ EXERCISES = [
     ),
     Exercise(
         "prob_fair",
-        Formula(
-            "Short sequences",
-            3,
-            fair,
+        Formula("Short sequences", 3, fair).on(
             cases=[("HTT", 0.5, 1, 1), ("", 0.3, 1, 1), ("HH", 0.9, 1, 1)],
             draw=lambda rng: short(rng, some_probability(rng)),
             mistakes={
@@ -111,10 +93,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of flips, and extreme priors",
-            1,
-            fair,
+        Formula("Thousands of flips, and extreme priors", 1, fair).on(
             cases=[
                 *((flips, 0.5, 1, 1) for flips in ("HT" * 2500, "H" * 5000, "T" * 5000)),
                 ("T" * 60, 1e-81, 1000, 1),  # a close call between two tiny probabilities
@@ -126,10 +105,7 @@ EXERCISES = [
     ),
     Exercise(
         "sequential_predictions",
-        Formula(
-            "Predicts each flip from those before it",
-            3,
-            predictions,
+        Formula("Predicts each flip from those before it", 3, predictions).on(
             cases=[("HTT", 1, 1), ("", 1, 1), ("T", 2, 3), ("HHT" * 100, 1e-6, 300)],
             draw=short,
             n_drawn=20,
@@ -150,20 +126,14 @@ EXERCISES = [
     ),
     Exercise(
         "sample_future",
-        Property(
-            "Returns the right number of flips",
-            1,
-            expected.is_flips,
+        Property("Returns the right number of flips", 1, expected.is_flips).on(
             cases=[("HTT", 0, 1, 1, RNG), ("", 1, 1, 1, RNG), ("HT" * 900, 1200, 1, 1, RNG)],
             draw=lambda rng: (*short(rng, some_size(rng, 0, 40)), RNG),
             n_drawn=20,
             repeats=2,
         ),
         UsesRng("Draws from rng", 1, cases=[("HT", 4, 1, 1, RNG)]),
-        Sampler(
-            "A short future has the exact distribution",
-            3,
-            expected.futures,
+        Sampler("A short future has the exact distribution", 3, expected.futures).on(
             cases=[("H", 3, 0.3, 0.8, RNG), ("TTH", 2, 3, 0.5, RNG), ("", 2, 0.2, 0.2, RNG)],
             draws=3000,
             glances=[("", 1, 1e-6, 0.1, RNG), ("T" * 400 + "H" * 100, 2, 1, 1, RNG)],
@@ -174,10 +144,7 @@ EXERCISES = [
                 "The observed flips are not used.": lambda _, *rest: expected.futures("", *rest),
             },
         ),
-        Sampler(
-            "So has a long future",
-            1,
-            expected.long_future,
+        Sampler("So has a long future", 1, expected.long_future).on(
             cases=[("HTT", 40, 1, 1, RNG)],
             draws=600,
             view=lambda future, *_: "".join(future),

@@ -34,7 +34,7 @@ def some_urn(rng: Generator, most: int = 2) -> tuple:
 
 
 def some_game(rng: Generator) -> tuple:
-    base = two_values(*inputs.some_words(rng, 2), inputs.some_probability(rng))
+    base = two_values(*inputs.some_words(rng, 2), chance=inputs.some_probability(rng))
     return some_size(rng, 1, 3), some_positive(rng), base, RNG
 
 
@@ -47,10 +47,7 @@ def texts(rng: Generator, n_unknown: int = 3, n_types: int = 6, length: int = 8)
 EXERCISES = [
     Exercise(
         "predict_next",
-        Formula(
-            "Adds the counts to the pseudocounts",
-            2,
-            next_throw,
+        Formula("Adds the counts to the pseudocounts", 2, next_throw).on(
             cases=[([0, 0, 1, 0], [2, 1, 1]), ([1], [0.5, 0.5, 2]), ([], [1e-6, 3e-6])],
             draw=lambda rng: inputs.one_of(rng, die, die, large_die)(rng),
             mistakes={
@@ -64,10 +61,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_evidence",
-        Formula(
-            "Short sequences",
-            3,
-            evidence,
+        Formula("Short sequences", 3, evidence).on(
             cases=[([0, 0, 1, 0], [2, 1, 1]), ([], [2, 3]), ([1], [0.5, 0.5, 2])],
             draw=die,
             slack=LOG_SLACK,
@@ -81,10 +75,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of throws, and extreme pseudocounts",
-            1,
-            evidence,
+        Formula("Thousands of throws, and extreme pseudocounts", 1, evidence).on(
             cases=[([199, 7, 7] * 1000, [0.5] * 200), ([0], [1e-6, 1e4])],
             draw=large_die,
             n_drawn=8,
@@ -93,19 +84,13 @@ EXERCISES = [
     ),
     Exercise(
         "sample_groups",
-        Property(
-            "Returns a probability for each group",
-            1,
-            expected.is_distribution,
+        Property("Returns a probability for each group", 1, expected.is_distribution).on(
             cases=[([], [1, 1], [0, 1], RNG), ([3, 0], [1, 0.2, 2, 1], [2, 0, 1, 0], RNG)],
             draw=some_groups,
             n_drawn=20,
         ),
         UsesRng("Draws from rng", 1, cases=[([0], [1, 1], [0, 1], RNG)]),
-        Sampler(
-            "Has the posterior's distribution",
-            2,
-            expected.group_shares,
+        Sampler("Has the posterior's distribution", 2, expected.group_shares).on(
             cases=[
                 ([0, 0, 1, 0], [2, 1, 1], [1, 0, 0], RNG),
                 ([3], [0.3, 0.2, 0.6, 0.2], [2, 0, 1, 0], RNG),
@@ -123,19 +108,13 @@ EXERCISES = [
     ),
     Exercise(
         "polya_urn",
-        Property(
-            "Returns the right number of colours",
-            1,
-            expected.is_colours,
+        Property("Returns the right number of colours", 1, expected.is_colours).on(
             cases=[([0], 0, [1, 1], RNG), ([], 1, [1], RNG), ([2, 2], 1200, [1, 0.5, 2], RNG)],
             draw=partial(some_urn, most=20),
             n_drawn=20,
         ),
         UsesRng("Draws from rng", 1, cases=[([0], 4, [1, 1, 1], RNG)]),
-        Sampler(
-            "A few draws have the exact distribution",
-            2,
-            expected.urn,
+        Sampler("A few draws have the exact distribution", 2, expected.urn).on(
             cases=[([], 3, [0.3, 0.8], RNG), ([2, 0, 2], 2, [0.5, 1.5, 0.2], RNG)],
             draws=3000,
             glances=[([], 1, [1e-6, 0.1], RNG), ([299] * 300, 1, [0.01] * 300, RNG)],
@@ -150,36 +129,24 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So do many draws",
-            1,
-            expected.long_urn,
+        Sampler("So do many draws", 1, expected.long_urn).on(
             cases=[([1], 30, [1, 0.5, 0.5], RNG)],
             draws=700,
         ),
     ),
     Exercise(
         "pocket_game",
-        Property(
-            "Returns a word and a flag for each turn",
-            1,
-            expected.is_game,
+        Property("Returns a word and a flag for each turn", 1, expected.is_game).on(
             cases=[(0, 1, TWO_WORDS, RNG), (1, 0.5, TWO_WORDS, RNG), (1200, 2, MANY_WORDS, RNG)],
             repeats=2,
         ),
         UsesRng("Draws from rng", 1, cases=[(4, 2, TWO_WORDS, RNG)]),
-        Sampler(
-            "A short game has the exact distribution",
-            1,
-            expected.games,
+        Sampler("A short game has the exact distribution", 1, expected.games).on(
             cases=[(2, 0.5, TWO_WORDS, RNG), (3, 2.5, TWO_WORDS, RNG)],
-            glances=[(2, 0.01, two_values("joker", "JOKER", 0.5), RNG)],
+            glances=[(2, 0.01, two_values("joker", "JOKER"), RNG)],
             glance=some_game,
         ),
-        Sampler(
-            "The rich get richer",
-            1,
-            expected.fourth_word,
+        Sampler("The rich get richer", 1, expected.fourth_word).on(
             cases=[(4, 2.5, TWO_WORDS, RNG)],
             draws=20_000,
             mistakes={
@@ -188,10 +155,7 @@ EXERCISES = [
                 )
             },
         ),
-        Sampler(
-            "A long game has the exact distribution",
-            1,
-            expected.long_game,
+        Sampler("A long game has the exact distribution", 1, expected.long_game).on(
             cases=[(25, 3, TWO_WORDS, RNG)],
             draws=1500,
         ),
@@ -199,18 +163,12 @@ EXERCISES = [
     ),
     Exercise(
         "perplexity",
-        Formula(
-            "Every word is in the vocabulary",
-            2,
-            unigram,
+        Formula("Every word is in the vocabulary", 2, unigram).on(
             cases=[(["a"], ["a", "b"], ["a", "b"], 0.5), ([], ["b"], ["a", "b"], 2)],
             draw=partial(texts, n_unknown=0),
             mistakes=expected.UNIGRAM_MISTAKES,
         ),
-        Formula(
-            "Some words are unknown",
-            2,
-            unigram,
+        Formula("Some words are unknown", 2, unigram).on(
             cases=[
                 (["a", "a", "x"], ["a", "y"], ["a", "b"], 1),
                 (["x"], ["x", "a"], [], 0.5),
@@ -219,10 +177,7 @@ EXERCISES = [
             draw=texts,
             mistakes=expected.UNIGRAM_MISTAKES,
         ),
-        Formula(
-            "Thousands of tokens",
-            1,
-            unigram,
+        Formula("Thousands of tokens", 1, unigram).on(
             cases=[(["a", "x"] * 2000, ["b", "a", "y"] * 1000, ["b", "a"], 1e-6)],
             draw=partial(texts, n_unknown=50, n_types=400, length=4000),
             n_drawn=3,

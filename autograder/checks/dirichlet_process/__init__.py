@@ -47,10 +47,7 @@ NEW_G = "The values are independent, as if each came from a G of its own. Keep t
 EXERCISES = [
     Exercise(
         "interval_moments",
-        Formula(
-            "The mean",
-            1,
-            lambda *case: moments(*case)[0],
+        Formula("The mean", 1, lambda *case: moments(*case)[0]).on(
             view=lambda pair, *_: pair[0],
             cases=[([0.2, 0.2, 0.7], 0, 0.5, 2), ([], 0.1, 0.4, 3), ([0.2, 0.5, 0.5], 0.2, 0.5, 1)],
             draw=some_interval,
@@ -61,10 +58,7 @@ EXERCISES = [
                 "The observations are not used.": lambda _, *rest: moments([], *rest)[0],
             },
         ),
-        Formula(
-            "The mean and the variance",
-            2,
-            moments,
+        Formula("The mean and the variance", 2, moments).on(
             cases=[([0.2, 0.2, 0.7], 0, 0.5, 2), ([0.3], 0, 1, 1), ([0, 1, 1], 0, 1, 0.5)],
             draw=some_interval,
             mistakes={
@@ -81,10 +75,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_prob_text",
-        Formula(
-            "A few words",
-            3,
-            text,
+        Formula("A few words", 3, text).on(
             cases=[(["a", "a"], 2, 0.52), ([], 1, 0.5), (["an", "na", "a"], 3, 0.2)],
             draw=some_text,
             n_drawn=30,
@@ -96,10 +87,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of words, and long words",
-            1,
-            text,
+        Formula("Thousands of words, and long words", 1, text).on(
             cases=[(["z" * 30, "a"] * 1000, 10, 0.5), (["a" * 30, "a" * 29 + "b"], 0.01, 0.999999)],
             draw=partial(some_text, n_types=40, length=2000, longest=30),
             n_drawn=3,
@@ -107,20 +95,14 @@ EXERCISES = [
     ),
     Exercise(
         "break_stick",
-        Property(
-            "Stops as soon as little enough is left",
-            1,
-            expected.stops_in_time,
+        Property("Stops as soon as little enough is left", 1, expected.stops_in_time).on(
             cases=[(1, 0.2, RNG), (0.5, 0.9, RNG), (0.001, 0.001, RNG), (200, 0.001, RNG)],
             draw=lambda rng: (some_positive(rng, 0.01, 30), one_of(rng, 0.001, 0.05, 0.9), RNG),
             n_drawn=12,
             repeats=4,
         ),
         UsesRng("Draws from rng", 1, cases=[(2, 0.2, RNG)]),
-        Sampler(
-            "The weights follow GEM(alpha)",
-            2,
-            expected.stick,
+        Sampler("The weights follow GEM(alpha)", 2, expected.stick).on(
             cases=[(3, 0.2, RNG), (0.6, 0.01, RNG)],
             draws=2000,
             glances=[(0.05, 0.001, RNG), (300, 0.9, RNG)],
@@ -135,10 +117,7 @@ EXERCISES = [
     ),
     Exercise(
         "lazy_draw",
-        Property(
-            "Keeps the known pieces, and adds only what is needed",
-            2,
-            expected.extends,
+        Property("Keeps the known pieces, and adds only what is needed", 2, expected.extends).on(
             cases=[
                 ([], [], 2, UNIFORM, RNG),
                 ([0.125, 0.5], ["b", "a"], 2, MANY_WORDS, RNG),
@@ -148,10 +127,7 @@ EXERCISES = [
             repeats=100,
         ),
         UsesRng("Draws from rng", 1, cases=[([0.3], [0.5], 2, UNIFORM, RNG)]),
-        Sampler(
-            "The walk has the exact distribution",
-            3,
-            expected.walk,
+        Sampler("The walk has the exact distribution", 3, expected.walk).on(
             cases=[([], [], 3, UNIFORM, RNG), ([0.1, 0.4], [0.8, 0.0], 2, UNIFORM, RNG)],
             draws=2000,
             glances=[
@@ -171,17 +147,11 @@ EXERCISES = [
     Exercise(
         "sample_dp",
         UsesRng("Draws from rng", 1, cases=[(3, 2, UNIFORM, RNG)]),
-        Property(
-            "Returns the right number of values",
-            1,
-            expected.is_values,
+        Property("Returns the right number of values", 1, expected.is_values).on(
             cases=[(0, 1, UNIFORM, RNG), (1, 0.001, UNIFORM, RNG), (300, 2, TWO_WORDS, RNG)],
             repeats=8,
         ),
-        Sampler(
-            "A few values have the exact distribution",
-            1,
-            partial(future, []),
+        Sampler("A few values have the exact distribution", 1, partial(future, [])).on(
             cases=[(3, 0.6, UNIFORM, RNG), (3, 2, TWO_WORDS, RNG)],
             draws=2000,
             glances=[(3, 0.01, UNIFORM, RNG), (3, 0.1, two_values(1, 0), RNG)],
@@ -193,6 +163,7 @@ EXERCISES = [
             "So do more values, and with a large concentration",
             1,
             partial(expected.long_future, []),
+        ).on(
             cases=[(25, 2, UNIFORM, RNG)],
             draws=400,
             glances=[(200, 100, UNIFORM, RNG)],
@@ -202,19 +173,13 @@ EXERCISES = [
     Exercise(
         "sample_posterior",
         UsesRng("Draws from rng", 1, cases=[([0.2], 3, 2, UNIFORM, RNG)]),
-        Property(
-            "Returns the right number of values",
-            1,
-            expected.is_values,
+        Property("Returns the right number of values", 1, expected.is_values).on(
             cases=[([0.2], 0, 1, UNIFORM, RNG), (["a", "a"], 40, 2, TWO_WORDS, RNG)],
             draw=some_future,
             n_drawn=10,
             repeats=5,
         ),
-        Sampler(
-            "A few values have the exact distribution",
-            2,
-            future,
+        Sampler("A few values have the exact distribution", 2, future).on(
             cases=[([0.2, 0.7, 0.2, 0.2], 2, 0.8, UNIFORM, RNG), (["a"], 3, 2, TWO_WORDS, RNG)],
             draws=3000,
             glances=[([], 2, 0.1, UNIFORM, RNG), ([0.0] * 30, 1, 0.5, UNIFORM, RNG)],
@@ -228,10 +193,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So do many values",
-            1,
-            expected.long_future,
+        Sampler("So do many values", 1, expected.long_future).on(
             cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)],
             draws=600,
         ),

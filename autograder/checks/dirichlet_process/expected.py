@@ -109,7 +109,7 @@ def pattern(values: Any, known: list) -> tuple:
     return tuple(f"new {new.index(value) + 1}" if value in new else value for value in values)
 
 
-def future(seen: list, n_draws: int, alpha: float, base: Base, _: Any, mass: float = 0) -> list:
+def future(seen: list, n_draws: int, alpha: float, base: Base, *_: Any, mass: float = 0) -> list:
     """The values come from a process around the posterior's base, of concentration ``mass``."""
 
     def move(drawn: tuple, _: int) -> dict:

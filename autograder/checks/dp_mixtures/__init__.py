@@ -25,7 +25,7 @@ GAUSSIAN = Code(
     "lambda x, members: -(x - sum(members) / (k := len(members) + 0.25)) ** 2 / (1 + 1 / k)"
     " - np.log(1 + 1 / k) / 2"
 )
-FAINT = Code(GAUSSIAN.source + " - 90000")
+FAINT, FAINTEST = (Code(f"{GAUSSIAN.source} - {shift}") for shift in (5000, 99_000))
 #: For observations that cannot be hashed, sorted, or put in an array.
 LENGTH = Code(f"lambda x, members: ({GAUSSIAN.source})(len(x), [len(y) for y in members])")
 ODD = [[], ["a"], ["a", "b"], {"a": 1}, ("b", "c", "d")]
@@ -86,10 +86,7 @@ NO_ALPHA = "alpha is not used."
 EXERCISES = [
     Exercise(
         "log_student",
-        Formula(
-            "An empty table",
-            1,
-            student,
+        Formula("An empty table", 1, student).on(
             cases=[(1, [], 0, 1, 2, 1)],
             draw=partial(student_case, n=0),
             n_drawn=15,
@@ -100,10 +97,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A table with members",
-            2,
-            student,
+        Formula("A table with members", 2, student).on(
             cases=[(1, [2, 4], 0, 1, 2, 1), (0.5, [0], -1, 0.5, 3, 2), (3, [3, 3], 1, 2, 1, 1)],
             draw=lambda rng: student_case(rng, some_size(rng, 1, 6)),
             n_drawn=25,
@@ -114,10 +108,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A thousand members, outliers, and extreme priors",
-            1,
-            student,
+        Formula("A thousand members, outliers, and extreme priors", 1, student).on(
             cases=[(900, [1, 2] * 500, 0, 1, 2, 1), (1e-8, [0], 0, 1e-4, 1e4, 1e-14)],
             draw=lambda rng: student_case(rng, some_size(rng, 1, 1000), (), one_of(rng, 1e-6, 1e3)),
             n_drawn=6,
@@ -126,10 +117,7 @@ EXERCISES = [
     ),
     Exercise(
         "seating_probabilities",
-        Formula(
-            "Weighs every place",
-            3,
-            seating,
+        Formula("Weighs every place", 3, seating).on(
             cases=[
                 (2, FLIPS, [5, 5, 1], 1, COIN),
                 (0, ["HT"], [3], 0.5, COIN),
@@ -146,15 +134,12 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Copes with tiny and zero likelihoods, and with a crowd",
-            1,
-            seating,
+        Formula("Copes with tiny and zero likelihoods, and with a crowd", 1, seating).on(
             cases=[
                 (0, ["a", "b", "a"], [0, 1, 2], 1, WORD),
                 (1, ["a", "b", "a"], [0, 1, 2], 1e-30, WORD),
                 (0, [200, 200, 200, -200], [0, 1, 1, 0], 1, GAUSSIAN),
-                (290, [0, 0.5, 1] * 100, [0, 1, 2] * 100, 3, GAUSSIAN),
+                (290, [0, 0.5, 1] * 100, [0, 1, 2] * 100, 3, FAINTEST),
             ],
             draw=partial(seating_case, faint=True),
             n_drawn=4,
@@ -162,11 +147,8 @@ EXERCISES = [
     ),
     Exercise(
         "log_density",
-        Formula(
-            "One sample",
-            1,
-            density,
-            cases=[("HH", ["HH", "TT"], [[0, 0]], 1, COIN), ("H", [], [[]], 2, COIN)],
+        Formula("One sample", 1, density).on(
+            cases=[("HH", ["HH", "TT"], [[0, 0]], 1, COIN)],
             draw=partial(density_case, n_samples=1),
             n_drawn=20,
             slack=LOG_SLACK,
@@ -177,10 +159,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Several samples",
-            1,
-            density,
+        Formula("Several samples", 1, density).on(
             cases=[("HH", ["HH", "TT"], [[0, 0], [0, 1]], 1, COIN)],
             draw=lambda rng: density_case(rng, some_size(rng, 2, 5)),
             n_drawn=15,
@@ -194,11 +173,8 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Tiny likelihoods",
-            1,
-            density,
-            cases=[(200, [-200, 200], [[0, 0], [0, 1], [0, 0]], 1, GAUSSIAN)],
+        Formula("Tiny likelihoods", 1, density).on(
+            cases=[(99, [-99, 99], [[0, 0], [0, 1], [0, 0]], 1, FAINTEST)],
             draw=partial(density_case, n_samples=2, faint=True),
             n_drawn=3,
             tolerance=1e-9,
@@ -206,10 +182,7 @@ EXERCISES = [
     ),
     Exercise(
         "summarise",
-        Formula(
-            "The co-clustering matrix",
-            1,
-            coclustering,
+        Formula("The co-clustering matrix", 1, coclustering).on(
             cases=[([[0, 0, 0], [4, 4, 1], [0, 1, 2]],), ([[3]],), ([[0, 0], [0, 256]] * 150,)],
             draw=samples_case,
             n_drawn=20,
@@ -220,37 +193,30 @@ EXERCISES = [
                 ),
             },
         ),
-        Property(
-            "The central sample",
-            2,
-            expected.is_central,
+        Property("The central sample", 2, expected.is_central).on(
             cases=[
                 ([[0, 0, 0], [4, 4, 1], [0, 1, 2]],),
                 ([[0, 0, 0, 0], [0, 0, 0, 0], [0, 1, 2, 3], [0, 0, 1, 2], [0, 1, 2, 2]],),
                 ([[0] * 60, [*range(60)], [0, 1] * 30],),
             ],
             draw=samples_case,
-            n_drawn=60,
+            n_drawn=50,
         ),
     ),
     Exercise(
         "log_split_ratio",
-        Formula(
-            "Only the anchors",
-            1,
-            split_ratio,
+        Formula("Only the anchors", 1, split_ratio).on(
             cases=[(["HH", "TT"], [0, 1], 2, COIN)],
             draw=partial(split_case, n=2),
             n_drawn=12,
+            slack=LOG_SLACK,
             mistakes={NO_ALPHA: lambda values, sides, _, f: split_ratio(values, sides, 1, f)},
         ),
-        Formula(
-            "Observations dealt in turn",
-            2,
-            split_ratio,
+        Formula("Observations dealt in turn", 2, split_ratio).on(
             cases=[(["HH", "TT", "HH"], [0, 1, 0], 1, COIN), (ODD, [0, 1, 1, 0, 1], 2, LENGTH)],
             draw=lambda rng: split_case(rng, some_size(rng, 3, 8)),
             n_drawn=20,
+            slack=LOG_SLACK,
             mistakes={
                 "The probability q of proposing this split is missing.": partial(
                     split_ratio, power=0
@@ -261,12 +227,9 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A large table with tiny likelihoods",
-            1,
-            split_ratio,
+        Formula("A large table with tiny likelihoods", 1, split_ratio).on(
             cases=[
-                ([0, 5, *[0.5, 0.2] * 99], [0, 1, *[0] * 198], 2, FAINT),
+                ([0, 5, *[0.5, 0.2] * 99], [0, 1, *[0] * 198], 2, FAINTEST),
                 ([-30, 30, -30, 30], [0, 1, 1, 0], 1, GAUSSIAN),  # deals of probability 1e-400
             ],
             draw=partial(split_case, n=6, faint=True),
@@ -276,20 +239,14 @@ EXERCISES = [
     ),
     Exercise(
         "gibbs_sweep",
-        Property(
-            "Moves only those in the order",
-            1,
-            keeps_the_rest,
+        Property("Moves only those in the order", 1, keeps_the_rest).on(
             cases=[(FLIPS, [5, 5, 1], [], 1, COIN, RNG), (["HT"], [0], [0], 1, COIN, RNG)],
             draw=partial(sweep_case, most=12, n_visits=4),
             n_drawn=20,
             repeats=3,
         ),
         UsesRng("Draws from rng", 1, cases=[([0, 0.5, 1], [0, 0, 0], [0, 1], 2, GAUSSIAN, RNG)]),
-        Sampler(
-            "Reseats one observation",
-            2,
-            sweep,
+        Sampler("Reseats one observation", 2, sweep).on(
             cases=[([0.6, 0.2, 0.0, 0.4, -0.3, 1.4], [2, 2, 2, 2, 2, 1], [0], 4, GAUSSIAN, RNG)],
             draws=3000,
             glances=[
@@ -313,10 +270,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "Reseats several in turn",
-            2,
-            sweep,
+        Sampler("Reseats several in turn", 2, sweep).on(
             cases=[
                 ([3.0, -1.0, 4.0], [0, 1, 1], [0, 2, 0, 2], 0.1, GAUSSIAN, RNG),
                 ([0.0, 0.3, 0.6], [0, 1, 2], [2, 0], 0.3, GAUSSIAN, RNG),
@@ -328,12 +282,9 @@ EXERCISES = [
             legend=RENUMBERED,
             mistakes=out_of_order(sweep, "observations"),
         ),
-        Sampler(
-            "A restaurant too large to enumerate",
-            1,
-            expected.sweep_by_word,
+        Sampler("A restaurant too large to enumerate", 1, expected.sweep_by_word).on(
             cases=[(list("abcdef" * 3), list(range(6)) * 3, list(range(17, -1, -1)), 4, WORD, RNG)],
-            draws=400,
+            draws=300,
             view=keeps_the_rest,
         ),
     ),

@@ -20,7 +20,7 @@ def function(source: str) -> Callable[..., float]:
     return eval(source, {"np": np})
 
 
-def joint_of(data: list, alpha: float, log_f: Code, sizes: bool = True) -> Callable[..., float]:
+def joint_of(data: list, alpha: float, log_f: Code, *, sizes: bool = True) -> Callable[..., float]:
     """Return log p(labels, data), as a function of the labels of the first so many."""
 
     @cache
@@ -59,7 +59,7 @@ def moves(i: int, labels: Any) -> list[list[int]]:
 
 
 def seating(i: int, data: list, labels: Any, alpha: float, log_f: Code, sizes: bool = True) -> Any:
-    return softmax([*map(joint_of(data, alpha, log_f, sizes), moves(i, labels))])
+    return softmax([*map(joint_of(data, alpha, log_f, sizes=sizes), moves(i, labels))])
 
 
 def density(x: Any, data: list, samples: list, alpha: float, log_f: Code, new: bool = True) -> Any:
@@ -90,7 +90,7 @@ def split_ratio(values: list, sides: list, *prior: Any, power: int = -1, sizes: 
 
 def sweep(data: list, labels: list, order: list, *rest: Any, sizes: bool = True) -> dict:
     """Return the exact probability of each partition that the sweep can end in."""
-    joint = joint_of(data, rest[0], rest[1], sizes)
+    joint = joint_of(data, *rest[:2], sizes=sizes)
 
     def move(state: tuple, i: int) -> dict:
         places = [*map(partition_of, moves(i, state))]

@@ -74,10 +74,7 @@ ONE_WAY = np.array([[0.1, 0.4, 0.5], [0.5, 0.5, 0.0], [0.0, 0.5, 0.5]])
 EXERCISES = [
     Exercise(
         "count_components",
-        Formula(
-            "Counts documents and words",
-            2,
-            tallies,
+        Formula("Counts documents and words", 2, tallies).on(
             cases=[(RAIDS, 2 * GANGS, 3), (0 * RAIDS, GANGS, 3), (20_000 * RAIDS, GANGS, 2)],
             draw=lambda rng: one_of(rng, some_state, large_state)(rng)[:3],
             mistakes={
@@ -93,15 +90,8 @@ EXERCISES = [
     ),
     Exercise(
         "log_joint",
-        Formula(
-            "Short documents",
-            3,
-            joint,
-            cases=[
-                (RAIDS, GANGS, 2, 2, 1),
-                (0 * RAIDS, GANGS, 3, 1, 1),
-                (RAIDS, GANGS, 3, 1e-9, 1e-9),
-            ],
+        Formula("Short documents", 3, joint).on(
+            cases=[(RAIDS, GANGS, 2, 2, 1), (0 * RAIDS, GANGS, 3, 1, 1)],
             draw=some_state,
             slack=LOG_SLACK,
             mistakes={
@@ -116,12 +106,9 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Long documents, many documents, and extreme priors",
-            1,
-            joint,
+        Formula("Long documents, many documents, and extreme priors", 1, joint).on(
             cases=[
-                (LONG, np.arange(4), 4, 1, 1),
+                (LONG, np.arange(4), 5, 1e-9, 1e-9),
                 (RAIDS.repeat(300, 0), GANGS.repeat(300), 2, 1, 1),
             ],
             draw=large_state,
@@ -131,10 +118,7 @@ EXERCISES = [
     ),
     Exercise(
         "responsibilities",
-        Formula(
-            "Short documents",
-            2,
-            shares,
+        Formula("Short documents", 2, shares).on(
             cases=[(RAIDS, np.array([0.5, 0.5]), np.array([[0.75, 0.25], [0.25, 0.75]]))],
             draw=some_parameters,
             mistakes={
@@ -147,10 +131,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Long documents, and tiny probabilities",
-            1,
-            shares,
+        Formula("Long documents, and tiny probabilities", 1, shares).on(
             cases=[
                 (LONG, np.array([0.3, 0.7]), np.array([[0.51, 0.49], [0.49, 0.51]])),
                 (CLEAR, np.array([0.3, 0.7]), np.array([[0.9, 0.1], [0.2, 0.8]])),
@@ -163,10 +144,7 @@ EXERCISES = [
     Exercise(
         "draw_parameters",
         UsesRng("Draws from rng", 1, cases=[(RAIDS, GANGS, 2, 2, 1, RNG)]),
-        Sampler(
-            "Has the exact distribution",
-            3,
-            expected.parameters,
+        Sampler("Has the exact distribution", 3, expected.parameters).on(
             cases=[
                 (np.array([[2, 0, 1], [0, 1, 0]]), np.array([1, 0]), 4, 1.5, 0.6, RNG),
                 (np.array([[1, 0]]), np.array([1]), 2, 1, 2, RNG),
@@ -188,10 +166,7 @@ EXERCISES = [
     Exercise(
         "metropolis_hastings_step",
         UsesRng("Draws from rng", 1, cases=[(0, np.zeros(4), np.full((4, 4), 0.25), RNG)]),
-        Sampler(
-            "Has the exact transition probabilities",
-            2,
-            expected.steps,
+        Sampler("Has the exact transition probabilities", 2, expected.steps).on(
             cases=[(state, np.log([4, 2, 1]).round(1), LOPSIDED, RNG) for state in range(3)],
             draws=3000,
             glances=[(0, np.array([0, 1]), np.array([[0, 1], [0.02, 0.98]]), RNG)],
@@ -205,10 +180,7 @@ EXERCISES = [
                 "Every proposal is accepted.": lambda s, _, q, __: dict(enumerate(q[s])),
             },
         ),
-        Sampler(
-            "Tiny probabilities and one-way proposals",
-            1,
-            expected.steps,
+        Sampler("Tiny probabilities and one-way proposals", 1, expected.steps).on(
             cases=[(0, np.array([-5000.0, -5001.0, -4999.0]), ONE_WAY, RNG)],
             draws=2000,
             glances=[
@@ -228,10 +200,7 @@ EXERCISES = [
     ),
     Exercise(
         "label_conditional",
-        Formula(
-            "Short documents",
-            3,
-            expected.conditional,
+        Formula("Short documents", 3, expected.conditional).on(
             cases=[(RAIDS, GANGS, 2, 2, 2, 1), (RAIDS[:1], GANGS[:1], 0, 3, 1, 1)],
             draw=some_update,
             n_drawn=30,
@@ -241,6 +210,7 @@ EXERCISES = [
             "Long documents and extreme priors, and leaves its arguments alone",
             1,
             expected.conditional,
+        ).on(
             cases=[
                 (LONG, np.array([0, 0, 1, 1]), 0, 2, 1, 1),
                 (CLEAR, GANGS, 0, 2, 1, 1),
@@ -254,19 +224,13 @@ EXERCISES = [
     Exercise(
         "collapsed_sweep",
         UsesRng("Draws from rng", 1, cases=[(RAIDS, GANGS, [1, 0], 3, 9, 9, RNG)]),
-        Sampler(
-            "One update has the exact distribution",
-            2,
-            sweeps,
+        Sampler("One update has the exact distribution", 2, sweeps).on(
             cases=[(np.array([[3, 1], [1, 0], [0, 2]]), np.array([1, 0, 1]), [0], 3, 1, 0.4, RNG)],
             draws=3000,
             glances=[(np.array([[0, 0], [1, 2]]), np.array([0, 2]), [0], 3, 0.01, 1, RNG)],
             mistakes=expected.SWEEP_MISTAKES,
         ),
-        Sampler(
-            "A sweep has the exact transition probabilities",
-            2,
-            sweeps,
+        Sampler("A sweep has the exact transition probabilities", 2, sweeps).on(
             cases=[
                 (np.array([[2, 0], [2, 1], [0, 2]]), GANGS, [1, 2, 0], 2, 1, 0.3, RNG),
                 (
@@ -284,11 +248,8 @@ EXERCISES = [
             n_glanced=6,
             mistakes=expected.SWEEP_MISTAKES,
         ),
-        Sampler("So does one among many documents", 1, sweeps, draw=some_large_sweep, draws=300),
-        Sampler(
-            "Long documents, and an empty order",
-            1,
-            sweeps,
+        Sampler("So does one among many documents", 1, sweeps).on(draw=some_large_sweep, draws=300),
+        Sampler("Long documents, and an empty order", 1, sweeps).on(
             cases=[(RAIDS, GANGS, [], 2, 2, 1, RNG)],
             draw=some_clear_sweep,
             draws=4,

@@ -35,7 +35,7 @@ def parameters(counts: Array, labels: Array, k: int, alpha: float, eta: float, _
     names = ["weights", *(f"word_probabilities[{row}]" for row in range(k))]
     vectors = [sizes + alpha / k, *(word_counts + eta)]
     aspects = [
-        Aspect(f"{name}[{i}]", lambda rows, r=row, i=i: rows[r][i], beta(a, vector.sum() - a))
+        Aspect(f"{name}[{i}]", partial(entry, row, i), beta(a, vector.sum() - a))
         for row, (name, vector) in enumerate(zip(names, vectors, strict=True))
         for i, a in enumerate(vector[:-1])
     ]
@@ -46,6 +46,10 @@ def parameters(counts: Array, labels: Array, k: int, alpha: float, eta: float, _
         dict.fromkeys(itertools.product([False, True], repeat=3), 1 / 8),
     )
     return [*aspects, together] if all(1e-6 < m < 1 - 1e-6 for m in medians) else aspects
+
+
+def entry(row: int, column: int, rows: tuple) -> float:
+    return rows[row][column]
 
 
 def as_vectors(result: Any, counts: Array, _: Array, n_components: int, *rest: Any) -> tuple:

@@ -16,7 +16,7 @@ from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRn
 
 TABLES: Tables = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
 PARENTS, ALPHAS, BASE = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
-CHAIN = [None, 0, 1]
+CHAIN, CROWDED = [None, 0, 1], [{0: [1], 1: [1]}, {0: [1], 1: [6]}, {0: [1]}]
 NOTHING = np.array([], dtype=int)
 
 
@@ -26,13 +26,13 @@ def some_token(rng: Generator) -> tuple:
     totals = np.maximum(in_document, of_word) + others
     beta = np.sort(uneven_weights(rng, n_topics + 1))[one_of(rng, np.s_[:-1], np.s_[1:])]
     beta = rng.permutation(beta) * one_of(rng, 0.5, 0.999)
-    priors = inputs.some_positives(rng, 2, 1e-6)
+    priors = some_positive(rng, 1e-6), some_positive(rng, 1e-6, 20)
     return in_document, of_word if n_words > 1 else totals, totals, beta, *priors, n_words
 
 
 def some_documents(rng: Generator, most: int = 12) -> tuple:
     counts = some_counts(rng, (some_size(rng, 1, 4), some_size(rng, 1, 3)), most)
-    return counts, uneven_weights(rng, counts.shape[1] + 1)[1:] / 2, some_positive(rng), RNG
+    return counts, inputs.some_weights(rng, counts.shape[1] + 1)[1:], some_positive(rng, 0.01), RNG
 
 
 def some_customer(rng: Generator, size: int = 7, most: int = 4, limits: tuple = ()) -> tuple:
@@ -68,10 +68,7 @@ def some_departure(rng: Generator) -> tuple:
 EXERCISES = [
     Exercise(
         "topic_probabilities",
-        Formula(
-            "Weighs the old topics and a new one",
-            3,
-            expected.topic_chances,
+        Formula("Weighs the old topics and a new one", 3, expected.topic_chances).on(
             cases=[
                 (*map(np.array, ([2], [0], [2], [0.5])), 2, 1, 3),
                 (*map(np.array, ([0, 0], [0, 0], [9, 0], [0.5, 1e-9])), 1e-9, 1e-6, 9),
@@ -91,15 +88,12 @@ EXERCISES = [
     Exercise(
         "draw_tables",
         UsesRng("Draws from rng", 1, cases=[(np.array([[9, 6]]), np.array([0.5, 0.3]), 4.0, RNG)]),
-        Sampler(
-            "A few customers have the exact distribution",
-            2,
-            table_counts,
+        Sampler("A few customers have the exact distribution", 2, table_counts).on(
             cases=[(np.array([[3, 0, 0], [1, 2, 0]]), np.array([0.2, 0.1, 0.3]), 4.0, RNG)],
             draws=3000,
             glances=[
                 (np.array([[0, 0]]), np.array([0.5, 0.2]), 1, RNG),
-                (np.array([[1, 2], [0, 3]]), np.array([1e-20, 0.5]), 1000, RNG),
+                (np.array([[1, 2], [0, 3]]), np.array([2.0**-40, 0.5]), 1024, RNG),
                 (np.array([[2] * 4]), np.full(4, 0.2), 5, RNG),
             ],
             mistakes={
@@ -114,10 +108,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So do many",
-            1,
-            expected.table_aspects,
+        Sampler("So do many", 1, expected.table_aspects).on(
             cases=[(np.array([[5, 14], [5, 0], [5, 9], [5, 2]]), np.array([0.6, 0.1]), 3.5, RNG)],
             draws=600,
             glances=[(np.array([[400]]), np.array([0.5]), 900, RNG)],
@@ -128,10 +119,7 @@ EXERCISES = [
     ),
     Exercise(
         "dish_probability",
-        Formula(
-            "Two levels, and leaves tables alone",
-            1,
-            next_dish,
+        Formula("Two levels, and leaves tables alone", 1, next_dish).on(
             cases=[(TABLES, PARENTS, ALPHAS, BASE, r, k) for r, k in [(2, 0), (0, 1), (1, 2)]],
             draw=partial(some_order, size=2),
             n_drawn=15,
@@ -144,10 +132,7 @@ EXERCISES = [
                 )
             },
         ),
-        Formula(
-            "Any depth, and empty restaurants",
-            2,
-            next_dish,
+        Formula("Any depth, and empty restaurants", 2, next_dish).on(
             cases=[
                 ([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 2),
                 ([*TABLES, {}], [*PARENTS, 1], [*ALPHAS, 3.0], BASE, 3, 0),
@@ -159,15 +144,8 @@ EXERCISES = [
     ),
     Exercise(
         "log_franchise",
-        Formula(
-            "Small franchises",
-            2,
-            joint,
-            cases=[
-                (TABLES, ALPHAS, BASE),
-                ([{}, {}], [1, 2], BASE),
-                (TABLES, ALPHAS, [0.4, 0.6, 0]),
-            ],
+        Formula("Small franchises", 2, joint).on(
+            cases=[(TABLES, ALPHAS, BASE), ([{}, {}], [1, 2], BASE)],
             draw=lambda rng: itemgetter(0, 2, 3)(some_customer(rng, 4, limits=(0.05, 50))),
             n_drawn=25,
             mistakes={
@@ -180,11 +158,8 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Large tables, and extreme settings",
-            1,
-            joint,
-            cases=[([{1: [1] * 400, 0: [3000]}], [1000], [1.0, 1e-30])],
+        Formula("Large tables, and extreme settings", 1, joint).on(
+            cases=[([{1: [1] * 400, 0: [3000]}], [1000], [1.0, 1e-30, 0.0])],
             draw=lambda rng: itemgetter(0, 2, 3)(some_customer(rng, 3, most=3000)),
             n_drawn=5,
             slack=LOG_SLACK,
@@ -196,6 +171,7 @@ EXERCISES = [
             "Changes tables in place, and each new table sends one customer up",
             1,
             partial(expected.books_balance, 1),
+        ).on(
             cases=[([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 1, RNG)],
             draw=some_arrival,
             n_drawn=30,
@@ -203,10 +179,7 @@ EXERCISES = [
             in_place={"tables": 0},
         ),
         UsesRng("Draws from rng", 1, cases=[(TABLES, PARENTS, ALPHAS, BASE, 1, 0, RNG)]),
-        Sampler(
-            "Two levels have the exact distribution",
-            2,
-            expected.seatings,
+        Sampler("Two levels have the exact distribution", 2, expected.seatings).on(
             cases=[([{0: [2]}, {0: [5, 1]}], [None, 0], [2.0, 8.0], [0.1, 0.9], 1, 0, RNG)],
             glances=[
                 ([{0: [1, 1], 1: [90]}, {0: [1, 9]}], [None, 0], [500, 50], [0.9, 0.1], 1, 0, RNG),
@@ -214,21 +187,8 @@ EXERCISES = [
             ],
             view=expected.canonical,
         ),
-        Sampler(
-            "So do more",
-            2,
-            expected.seatings,
-            cases=[
-                (
-                    [{0: [1], 1: [1]}, {0: [1], 1: [6]}, {0: [1]}],
-                    CHAIN,
-                    [3, 2, 9],
-                    [0.8, 0.2],
-                    2,
-                    0,
-                    RNG,
-                )
-            ],
+        Sampler("So do more", 2, expected.seatings).on(
+            cases=[(CROWDED, CHAIN, [3, 2, 9], [0.8, 0.2], 2, 0, RNG)],
             draws=3000,
             glance=some_arrival,
             view=expected.canonical,
@@ -240,6 +200,7 @@ EXERCISES = [
             "Changes tables in place, and each closed table takes one customer from above",
             1,
             partial(expected.books_balance, -1),
+        ).on(
             cases=[(TABLES, PARENTS, 1, 0, RNG), ([{0: [1]}] * 3, CHAIN, 2, 0, RNG)],
             draw=some_departure,
             n_drawn=30,
@@ -247,10 +208,7 @@ EXERCISES = [
             in_place={"tables": 0},
         ),
         UsesRng("Draws from rng", 1, cases=[([{0: [3, 2, 1]}], [None], 0, 0, RNG)]),
-        Sampler(
-            "Has the exact distribution",
-            3,
-            expected.unseatings,
+        Sampler("Has the exact distribution", 3, expected.unseatings).on(
             cases=[
                 ([{1: [2], 0: [1, 5]}], [None], 0, 0, RNG),
                 ([{0: [1, 2]}, {0: [1, 4, 1]}, {0: [1, 1, 1, 1, 1, 2]}], CHAIN, 2, 0, RNG),

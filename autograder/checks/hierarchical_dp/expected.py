@@ -31,7 +31,9 @@ def topic_chances(in_document: Array, of_word: Array, *rest: Any, new: float = 1
     return softmax(log_joint(*counts, prior, [eta, (n_words - 1) * eta][:n_words]))
 
 
-def table_sums(doc_topic: Array, beta: Array, alpha: float, _: Any, first: int = 0) -> list[dict]:
+def table_sums(
+    doc_topic: Array, beta: Array, alpha: float, _: Any, *, first: int = 0
+) -> list[dict]:
     return [
         total(table_count_distribution(first + n, weight)[first:] for n in counts)
         for counts, weight in zip(doc_topic.T, alpha * beta, strict=True)

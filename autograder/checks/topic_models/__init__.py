@@ -60,10 +60,7 @@ def some_document(rng: Generator) -> tuple:
 EXERCISES = [
     Exercise(
         "count_topics",
-        Formula(
-            "Counts by document and by word",
-            2,
-            topic_counts,
+        Formula("Counts by document and by word", 2, topic_counts).on(
             cases=[
                 (DOCUMENTS, TOPICS, 2, 3),
                 ([[]], [[]], 3, 4),
@@ -83,10 +80,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_joint",
-        Formula(
-            "Small corpora",
-            3,
-            log_joint,
+        Formula("Small corpora", 3, log_joint).on(
             cases=[(*COUNTS, 1, 1), (*topic_counts([[]], [[]], 2, 3), 0.5, 0.1)],
             draw=lambda rng: (*topic_counts(*some_state(rng)), *some_positives(rng, 2, 0.01, 20)),
             slack=LOG_SLACK,
@@ -102,10 +96,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of tokens, and extreme pseudocounts",
-            1,
-            log_joint,
+        Formula("Thousands of tokens, and extreme pseudocounts", 1, log_joint).on(
             cases=[(*(1000 * table for table in COUNTS), 0.5, 0.1), (*COUNTS, 1e-9, 1e4)],
             draw=lambda rng: (*topic_counts(*some_state(rng, 900, 12)), *some_positives(rng, 2)),
             n_drawn=4,
@@ -115,9 +106,8 @@ EXERCISES = [
     Exercise(
         "topic_conditional",
         Formula(
-            "Is the collapsed conditional, and leaves the counts alone",
-            4,
-            expected.conditional,
+            "Is the collapsed conditional, and leaves the counts alone", 4, expected.conditional
+        ).on(
             cases=[
                 (*COUNTS, 0, 1, 1, 1, 1),
                 (*topic_counts([[1]], [[0]], 3, 2), 0, 1, 0, 1e-6, 1e-6),
@@ -129,10 +119,7 @@ EXERCISES = [
     ),
     Exercise(
         "infer_theta",
-        Formula(
-            "One round",
-            1,
-            proportions,
+        Formula("One round", 1, proportions).on(
             cases=[([0, 0], PHI, 1, 1), ([0, 1], np.array([[1e-200, 1], [3e-200, 1]]), 0.5, 1)],
             draw=lambda rng: (*some_document(rng)[:-1], 1),
             n_drawn=20,
@@ -145,10 +132,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Any number of rounds, and empty documents",
-            2,
-            proportions,
+        Formula("Any number of rounds, and empty documents", 2, proportions).on(
             cases=[
                 *((words, PHI, 0.5, n) for words, n in [([0, 0], 2), ([], 3), ([1], 0)]),
                 ([0], np.array([[0.500002, 0.499998], [0.5, 0.5]]), 1e-4, 300),  # slow to settle
@@ -164,10 +148,7 @@ EXERCISES = [
     ),
     Exercise(
         "perplexity",
-        Formula(
-            "Short documents",
-            2,
-            completion,
+        Formula("Short documents", 2, completion).on(
             cases=[
                 ([[0, 0]], [[1]], PHI, 1, 1),
                 ([[], [0], [1], [1]], [[0, 1], [], [1], [0, 1]], PHI, 0.5, 2),
@@ -186,10 +167,7 @@ EXERCISES = [
                 **log_loss(completion),
             },
         ),
-        Formula(
-            "Thousands of tokens, and tiny probabilities",
-            1,
-            completion,
+        Formula("Thousands of tokens, and tiny probabilities", 1, completion).on(
             cases=[([[0]], [[1, 0] * 1500], np.array([[1e-30, 1], [3e-30, 1]]), 1, 2)],
             draw=partial(some_test, longest=1500),
             n_drawn=1,
@@ -197,10 +175,7 @@ EXERCISES = [
     ),
     Exercise(
         "lda_sweep",
-        Property(
-            "Changes only the tokens that it visits",
-            1,
-            expected.is_state,
+        Property("Changes only the tokens that it visits", 1, expected.is_state).on(
             cases=[
                 (DOCUMENTS, TOPICS, [], 2, 3, 1.0, 1.0, RNG),
                 ([[]], [[]], [], 2, 1, 0.5, 0.5, RNG),
@@ -211,19 +186,13 @@ EXERCISES = [
         UsesRng(
             "Draws from rng", 1, cases=[(DOCUMENTS, TOPICS, [(0, 0), (1, 0)], 3, 3, 9.0, 9.0, RNG)]
         ),
-        Sampler(
-            "One visit has the exact distribution",
-            2,
-            sweeps,
+        Sampler("One visit has the exact distribution", 2, sweeps).on(
             cases=[([[0, 1], [1] * 6], [[1, 0], [1] * 6], [(0, 0)], 3, 8, 0.9, 0.1, RNG)],
             draws=2500,
             glances=[([[0], [1] * 20], [[1], [0] * 20], [(0, 0)], 2, 2, 1e-6, 1e-6, RNG)],
             mistakes={text: partial(sweeps, step=step) for text, step in ONE_STEP.items()},
         ),
-        Sampler(
-            "Each visit sees the ones before it",
-            3,
-            sweeps,
+        Sampler("Each visit sees the ones before it", 3, sweeps).on(
             cases=[
                 ([[0, 1], [1]], [[0, 1], [0]], [(0, 1), (0, 0)], 2, 2, 0.1, 2.0, RNG),
                 ([[0], [0], [1]], [[0], [1], [2]], [(1, 0), (0, 0), (1, 0)], 3, 6, 1.0, 0.02, RNG),
@@ -235,10 +204,7 @@ EXERCISES = [
                 **out_of_order(sweeps, "tokens"),
             },
         ),
-        Sampler(
-            "A sweep of many tokens",
-            1,
-            expected.first_visits,
+        Sampler("A sweep of many tokens", 1, expected.first_visits).on(
             draw=partial(some_sweep, n_visits=30, repeats=False, longest=30),
             draws=200,
         ),

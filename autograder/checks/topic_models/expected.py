@@ -10,8 +10,8 @@ from scipy.special import softmax
 
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import after_visits, marginal, replaced
-from npb_lib.dirichlet import predictive
 from npb_lib.topics.model import log_joint, topic_counts
+from npb_lib.topics.proportions import update_proportions
 
 Array = np.ndarray
 
@@ -41,7 +41,7 @@ def proportions(words: list, phi: Array, alpha_k: float, n_rounds: int) -> Array
     theta, prior = np.full(len(phi), 1 / len(phi)), np.full(len(phi), float(alpha_k))
     repeats = np.bincount(np.array(words, int), minlength=phi.shape[1])
     for _ in range(n_rounds):
-        theta = predictive(repeats @ softmax(np.log(theta * phi.T), axis=1), prior)
+        theta = update_proportions(theta, phi.T, repeats, prior)
     return theta
 
 
