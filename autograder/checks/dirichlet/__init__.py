@@ -143,7 +143,7 @@ EXERCISES = [
         UsesRng("Draws from rng", 1, cases=[(4, 2, TWO_WORDS, RNG)]),
         Sampler("A short game has the exact distribution", 1, expected.games).on(
             cases=[(2, 0.5, TWO_WORDS, RNG), (3, 2.5, TWO_WORDS, RNG)],
-            glances=[(2, 0.01, two_values("joker", "JOKER"), RNG)],
+            glances=[(2, 0.01, two_values("joker", "JOKER", chance=0.5), RNG)],
             glance=some_game,
         ),
         Sampler("The rich get richer", 1, expected.fourth_word).on(
