@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.toolkit import Code
+from autograder.toolkit.distributions import replaced
 
 #: The absolute error that a logarithm may have.
 LOG_SLACK = 1e-7
@@ -48,11 +49,16 @@ def is_possible(exact: Callable[..., dict], view: Callable, message: str) -> Cal
     return holds
 
 
-def out_of_order(sweep: Callable[..., Any], visited: str) -> dict[str, Any]:
-    """Return the mistakes of changing the scan, for a sweep whose third argument is ``order``."""
+def altered(reference: Callable[..., Any], position: int, change: Callable) -> Callable[..., Any]:
+    """Return the reference with one argument changed first, which is how most mistakes act."""
+    return lambda *case: reference(*replaced(case, position, change(case[position])))
+
+
+def out_of_order(sweep: Callable[..., Any], visited: str, position: int = 2) -> dict[str, Any]:
+    """Return the mistakes of changing the scan, which is a sweep's argument at ``position``."""
 
     def changed(change: Callable[[list], Any]) -> Callable[..., Any]:
-        return lambda first, second, order, *rest: sweep(first, second, [*change(order)], *rest)
+        return altered(sweep, position, lambda order: [*change(order)])
 
     return {
         f"The {visited} are not visited in the given order.": changed(sorted),

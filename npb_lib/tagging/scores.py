@@ -3,8 +3,6 @@
 from typing import Any
 
 import numpy as np
-from sklearn.metrics import v_measure_score
-from sklearn.metrics.cluster import contingency_matrix
 
 from npb_lib._core.validation import check_count
 from npb_lib.tagging.chain import split_tags
@@ -26,8 +24,11 @@ def many_to_one(gold: Any, predicted: Any) -> float:
     >>> many_to_one([["DET", "NOUN"], ["NOUN", "VERB"]], [[0, 1], [1, 1]])
     0.75
     """
-    table = contingency_matrix(*_paired(gold, predicted), sparse=True)
-    return float(table.max(axis=0).sum() / table.sum())
+    tags, states = _paired(gold, predicted)
+    (_, state), together = np.unique([tags, states], axis=1, return_counts=True)
+    commonest = np.zeros(states.max() + 1, dtype=int)
+    np.maximum.at(commonest, state, together)
+    return float(commonest.sum() / len(tags))
 
 
 def v_measure(gold: Any, predicted: Any) -> float:
@@ -36,6 +37,8 @@ def v_measure(gold: Any, predicted: Any) -> float:
     >>> round(v_measure([["DET", "NOUN"], ["NOUN", "VERB"]], [[0, 1], [1, 1]]), 2)
     0.7
     """
+    from sklearn.metrics import v_measure_score  # slow to load, and nothing else here needs it
+
     return float(v_measure_score(*_paired(gold, predicted)))
 
 

@@ -21,6 +21,11 @@ WRONG = {
         Edit("k * discount", "discount"),
         Edit("k * discount", "(k + 1) * discount", named="The first break"),
         Edit("left -= weights[-1]", "left *= 1 - weights[-1]"),
+        Edit(
+            "left -= weights[-1]",
+            "left -= weights[-1]\n        if left < 1e-12:\n            break",
+            named="weights",
+        ),
     ],
     "predictive": [
         Edit(ALL_TABLES, "len(own)", named="every dish"),
@@ -34,6 +39,12 @@ WRONG = {
         Edit(" * base_prob", "", named="base probability"),
         Edit("size - discount", "size", named="not taken"),
         Edit("return tables, opened", "return tables, False", named="cannot happen"),
+        Edit(
+            "(alpha + discount * sum(map(len, tables.values()))) * base_prob",
+            "alpha * base_prob + discount * sum(map(len, tables.values()))",
+            named="not only alpha",
+        ),
+        Edit("* base_prob", "* max(base_prob, 1e-6)"),
     ],
     "unseat": [
         Edit("draw_index(own, rng)", "rng.integers(len(own))", named="equally likely"),
@@ -42,7 +53,7 @@ WRONG = {
         Edit("return tables, closed", "return tables, not own"),
     ],
     "sweep": [
-        Edit("in order:", "in dict.fromkeys(order):", named="visited once"),
+        Edit("in order:", "in dict.fromkeys(order):", named="repeat"),
         Edit("in order:", "in []:"),
         Edit("base[dish]", "1"),
         Rewrite(

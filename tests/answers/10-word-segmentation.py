@@ -13,6 +13,7 @@ WRONG = {
         Edit("alpha * base", "base", named="multiplied by alpha"),
         Edit(" / n_symbols ** len(word)", "", named="1 / n_symbols"),
         Edit("n_words + alpha", "n_words + 1"),
+        Edit("n_symbols ** len(word)", "np.power(n_symbols, len(word))"),
     ],
     "log_joint": [
         Edit("total + endings", "total", named="end their utterances"),
@@ -27,6 +28,11 @@ WRONG = {
         Edit(" ** power", "", named="power is not used"),
         Edit("odds / (1 + odds)", "1 / (1 + odds)", named="not of two"),
         Edit("n_utterances + 2) / (n_words + 3)", "n_utterances + 1) / (n_words + 2)"),
+        Edit(
+            "    return odds",
+            "    counts.pop(left, 0)\n    return odds",
+            named="left counts changed",
+        ),
     ],
     "bigram_probability": [
         Edit(
@@ -44,12 +50,14 @@ WRONG = {
         Edit("forward[s] * weights", "(forward[s] > 0) * weights"),
         Edit("forward.append(sum(", "forward.append(max("),
         Edit("rng.random()", "np.random.random()", named="Draw everything from rng"),
+        Edit("for s in range(end)", "* (end - s <= 20) for s in range(end)"),
+        Edit("utterance[s:end], 0)", "utterance[s:end], 1e-12)"),
     ],
     "gibbs_sweep": [
         Edit("counts[word] -= 1", "pass"),
         Edit("counts[word] += 1", "counts[word] += word in old"),
         Edit("n_symbols, power\n", "n_symbols, 1\n", named="power is not used"),
-        Edit("in sites:", "in sorted(sites):", named="order given"),
+        Edit("in sites:", "in sorted(sites):", named="given order"),
         Edit("n_words -= len(old)", "n_words -= 0", named="still in n_words"),
         Edit(
             "counts[word] -= 1\n        n_words -= len(old)",
@@ -58,10 +66,13 @@ WRONG = {
         ),
         Edit("rng.random() < chance", "0.5 < chance"),
         Rewrite("def gibbs_sweep(segmentation, *settings): return segmentation"),
+        Edit("for word in new:", "for word in set(new):"),
+        Edit("for word in old:", "for word in set(old):"),
     ],
 }
 
 ALSO_RIGHT = {
+    "boundary_probability": [Edit("counts.get(right, 0)", "counts.setdefault(right, 0)")],
     "sample_words": [
         Rewrite(
             """

@@ -29,6 +29,7 @@ WRONG = {
         Edit("math.exp(-total / len(events))", "-total / len(events)", named="exponential"),
         Edit("math.exp(-total / len(events))", "math.exp(total) ** (-1 / len(events))"),
         Edit("math.exp(-total", "2 ** (-total"),
+        Edit("sum(each) / len(each)", "sum(each) / len(each) + 1e-12"),
     ],
     "add_token": [
         Edit(PARENT, "base = 1 / n_words"),
@@ -40,12 +41,12 @@ WRONG = {
     ],
     "remove_token": [
         Edit("draw_index(own, rng)", "rng.integers(len(own))", named="every customer"),
-        Edit("        if context:", "        if False:", named="should lose a customer"),
+        Edit("        if context:", "        if False:", named="lose a customer"),
         Edit("        if context:", "        if context and not own:"),
         Edit("if not franchise[context]:", "if False:", named="Delete a restaurant"),
     ],
     "sweep": [
-        Edit("in events:", "in dict.fromkeys(events):", named="visited once"),
+        Edit("in events:", "in dict.fromkeys(events):", named="repeat"),
         Edit("in events:", "in []:"),
         Rewrite(
             """
@@ -55,6 +56,10 @@ WRONG = {
                     remove_token(franchise, context, word, rng)
                 return franchise
             """
+        ),
+        Edit(
+            "        franchise = remove",
+            "        if franchise[context][word] == [1]: continue\n        franchise = remove",
         ),
     ],
     "train": [

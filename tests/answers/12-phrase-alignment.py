@@ -44,6 +44,7 @@ WRONG = {
         Edit("total + k + alpha", "total + alpha", named="in the total"),
         Edit(" + draws[:k].count(pair)", "", named="sees its first draw"),
         Edit("alpha * base", "base"),
+        Edit("counts.get(pair, 0)", "counts.setdefault(pair, 0)", named="changed counts"),
     ],
     "swap": [
         Edit(CHOICE, "rng.random() < new / old"),
@@ -53,6 +54,7 @@ WRONG = {
         Edit(DRAWS, ONE_BY_ONE, named="do not see each other"),
         Edit("if j is not None]", "if j]"),
         Edit("rng.random()", "np.random.random()", named="Draw everything from rng"),
+        Edit("(old + new)", "(old + new + 1e-12)"),
     ],
     "toggle": [
         Edit(" or j in state", ""),
@@ -63,6 +65,9 @@ WRONG = {
         Edit(" + len(rest)", ""),
         Edit("enumerate(state)", "enumerate(partners)"),
         Edit(" / (total + alpha)", ""),
+        Edit("rest.count(pair)", "(pair in rest)"),
+        Edit("(linked + apart)", "(linked + apart + 1e-12)"),
+        Edit("state = list(partners)", "state = partners", named="changed one"),
     ],
 }
 

@@ -10,6 +10,7 @@ WRONG = {
         Edit("chart[k, j] @ chart[i, k]", "chart[i, k] @ chart[k, j]", named="swapped"),
         Edit("chart[i, j] +=", "chart[i, j] ="),
         Edit("range(2, n + 1)", "range(2, n)"),
+        Edit("chart[i, j] += binary", "chart[i, j] += (not np.allclose(chart[i, k], 0)) * binary"),
     ],
     "best_tree": [
         Edit("best[i, k], best[k, j]", "best[k, j], best[i, k]", named="weighs"),

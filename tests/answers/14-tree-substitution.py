@@ -36,10 +36,16 @@ WRONG = {
     "sweep": [
         Edit("counts.subtract([upper, lower] if address in cuts[j] else [joined])", "pass"),
         Edit("counts.update([upper, lower] if split else [joined])", "pass"),
-        Edit("in order:", "in order[::-1]:", named="in reverse"),
+        Edit("in order:", "in order[::-1]:", named="nodes are"),
         Edit("in order:", "in order[:10]:"),
         Edit("rng.random()", "np.random.random()", named="same seed"),
         Edit("rng.random() <", "rng.random() >"),
+        Edit(
+            "while top and top not in cuts[j]:\n            top = top[:-1]",
+            "top = min((c for c in cuts[j] if c == top[: len(c)]), default=())",
+        ),
+        Edit("subtract([upper, lower]", "subtract({upper, lower}"),
+        Edit("update([upper, lower]", "update({upper, lower}"),
     ],
 }
 

@@ -33,6 +33,7 @@ WRONG = {
         Edit("[], transition[0]", "[], np.ones(len(transition))"),
         Edit("rows[-1] @ transition", "weights @ transition"),
         Edit("weights / weights.sum()", "weights"),
+        Edit("/ weights.sum()", "/ (weights.sum() + 1e-12)"),
     ],
     "expected_moves": [
         Edit("return moves", "return moves * (1 - boundary)", named="in column 0"),

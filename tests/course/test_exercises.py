@@ -95,7 +95,8 @@ def test_an_exercise_is_complete(chapter, name, rng):
     trial = Trial(name, None, rng, effort=0.01)
     if any(a is RNG for criterion in exercise.criteria for a in criterion.inputs(trial)[0]):
         assert others(chapter, "ALSO_RIGHT")[name]
-        assert {Sampler, UsesRng} <= {type(criterion) for criterion in exercise.criteria}
+        for kind in Sampler, UsesRng:
+            assert any(isinstance(criterion, kind) for criterion in exercise.criteria)
     number = exercise_names(chapter).index(name) + 1
     heading = rf"^## Exercise {number}: .+ \({exercise.points} points\)$"
     statements = [c.source for c in cells(chapter) if re.search(heading, c.source, re.MULTILINE)]

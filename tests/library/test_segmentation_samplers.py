@@ -15,6 +15,7 @@ from npb_lib.segmentation.bigram import _seating
 from npb_lib.segmentation.bigram import boundaries as bigram_boundaries
 from npb_lib.segmentation.bigram import utterances as bigram_utterances
 from npb_lib.segmentation.bigram._bound import odds_bound
+from npb_lib.segmentation.enumeration import all_segmentations
 from npb_lib.segmentation.sites import site_at
 from npb_lib.segmentation.unigram import boundaries as unigram_boundaries
 from npb_lib.segmentation.unigram import utterances as unigram_utterances
@@ -25,11 +26,7 @@ TINY = ("abab", "", "aaa", "b")
 
 
 def cuts_of(utterance, longest=99):
-    if not utterance:
-        yield ()
-    for length in range(1, min(len(utterance), longest) + 1):
-        for rest in cuts_of(utterance[length:], longest):
-            yield (utterance[:length], *rest)
+    return all_segmentations(utterance, lambda word: len(word) <= longest)
 
 
 def segmentations(utterances, longest=99):

@@ -1,6 +1,6 @@
 import math
 import pickle
-from itertools import pairwise, product
+from itertools import product
 
 import numpy as np
 import pytest
@@ -23,6 +23,7 @@ from npb_lib.tagging import (
     v_measure,
 )
 from npb_lib.tagging.chain import Tables, count, normalise
+from npb_lib.tagging.enumeration import all_taggings
 from npb_lib.tagging.passes import decode, expected_counts
 from npb_lib.testing import assert_never_falls, planted_bug
 
@@ -33,12 +34,10 @@ TEXT = [["the", "cat", "sat"], [], ["a", "dog", "sat", "down"]]
 
 
 def posterior(weights):
-    logs = [
-        sum(math.log(weights.moves[move]) for move in pairwise(path))
-        + np.log(weights.emissions[WORDS, path]).sum()
-        for path in PATHS
-    ]
-    return np.exp(logs - logsumexp(logs)), logsumexp(logs)
+    """The boundary emits word 0, so the two sentences can be tagged as one."""
+    joint = all_taggings(WORDS[1:-1], weights.moves, weights.emissions.T)
+    chances = np.array([joint[tuple(path[1:-1])] for path in PATHS])
+    return chances / chances.sum(), math.log(chances.sum())
 
 
 def evidence(counts, alpha, eta):

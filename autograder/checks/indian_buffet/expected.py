@@ -1,20 +1,27 @@
-"""Chapter 15: exact answers, the forms of results, and known mistakes."""
+"""Chapter 15: adapters to the library, the forms of results, and known mistakes."""
 
 import itertools
 import math
 from collections import Counter
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
-from scipy.special import softmax
-from scipy.stats import norm, poisson
 
+from autograder.checks.common import altered, out_of_order
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
+from autograder.toolkit.distributions import (
+    after_visits,
+    from_logs,
+    marginal,
+    normalised,
+    poisson,
+    replaced,
+    then,
+)
 from npb_lib.features.buffet import harmonic_number, left_ordered, log_buffet_probability
-from npb_lib.features.model import log_likelihood, weight_posterior
+from npb_lib.features.model import Hyperparameters, log_joint, log_likelihood, weight_posterior
 
 MANY = "more dishes than that"
 
@@ -46,14 +53,16 @@ def forms(n: int, alpha: float, _: Any) -> dict:
 
 def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
     def dishes(which: str, counted: Callable[[tuple], bool], rate: float) -> Aspect:
-        chances = dict(enumerate(poisson.pmf(range(150), rate)))
-        return Aspect(f"the number of dishes{which}", lambda Z: sum(map(counted, Z)), chances)
+        most, label = int(2 * rate) + 20, f"the number of dishes{which}"
+        return Aspect(label, lambda Z: min(sum(map(counted, Z)), most), poisson(rate, most))
 
+    popular = harmonic_number(n) - harmonic_number(n // 2)
     return [
         dishes("", any, alpha * harmonic_number(n)),
         dishes(" that the last customer takes", lambda c: c[-1], alpha),
         dishes(" that the first and last customers share", lambda c: c[0] and c[-1], alpha / 2),
         dishes(" that only one customer takes", lambda c: sum(c) == 1, alpha),
+        dishes(" that most customers take", lambda c: 2 * sum(c) > n, alpha * popular),
     ]
 
 
@@ -66,41 +75,40 @@ def posterior(*case: Any) -> tuple:
 
 
 def row_density(x: Any, z: Any, n_own: int, mean: Any, covariance: Any, *sigmas: float) -> float:
-    """Each feature that the row has, and its noise, is one term of a sum of Gaussians."""
-    chosen = np.flatnonzero(z)
-    terms = [sigmas[0] ** 2, *[sigmas[1] ** 2] * n_own, *covariance[np.ix_(chosen, chosen)].flat]
-    return float(norm.logpdf(x, mean[chosen].sum(axis=0), math.sqrt(sum(terms))).sum())
+    """What is unknown about the old weights acts like so many more features with the prior."""
+    loadings = [*z @ np.linalg.cholesky(covariance) / sigmas[1], *[1] * n_own]
+    return log_likelihood((x - z @ mean)[None], np.array([loadings]), *sigmas)
 
 
-def row_update(
-    X: np.ndarray, Z: np.ndarray, i: int, order: list, alpha: float, *rest: Any, slip: str = ""
-) -> dict[tuple, float]:
-    """Return the chance of each (shared entries, number of own columns), from whole matrices."""
-    *sigmas, max_own, _ = rest
+def row_update(X: Any, Z: Any, i: int, order: list, *rest: Any, slip: Any = None) -> dict:
+    """Return the chance of each (shared entries, number of own columns), from whole matrices.
+
+    ``slip(n, others, had)`` multiplies the odds of having a feature that so many others have.
+    """
+    hyper, max_own = Hyperparameters(*rest[:3]), rest[3]
     n, counts = len(Z), Z.sum(axis=0) - Z[i]
     shared = np.flatnonzero(counts).tolist()
 
-    def fit(z: tuple, n_own: int) -> float:
+    @cache
+    def score(z: tuple, n_own: int) -> float:
+        """The shared columns keep their order, which a left-ordered form forgets."""
         whole = np.hstack([Z[:, shared], np.zeros((n, n_own), dtype=int)])
         whole[i] = [*z, *[1] * n_own]
-        return log_likelihood(X, whole, *sigmas)
+        return log_joint(X, whole, hyper) + log_orders(whole[:, : len(z)])
 
     def move(z: tuple, k: int) -> dict:
-        place, n_own = shared.index(k), 0 if slip == "early" else Z.shape[1] - len(shared)
-        options = [replaced(z, place, value) for value in (0, 1)]
-        takers = counts[k] + (z[place] if slip == "counted" else 0)
-        prior = np.array([n if slip == "refusal" else n - takers, takers])
-        weights = prior * softmax([fit(option, n_own) for option in options])
-        return normalised(zip(options, weights, strict=True))
+        place, n_own = shared.index(k), Z.shape[1] - len(shared)
+        off, on = (replaced(z, place, value) for value in (0, 1))
+        error = math.log(slip(n, counts[k], z[place])) if slip else 0
+        return from_logs([(off, score(off, n_own)), (on, score(on, n_own) + error)])
 
     states = after_visits(tuple(Z[i, shared].tolist()), order, move)
-    numbers = range(max_own + 1)
-    prior = poisson.logpmf(numbers, alpha if slip == "rate" else alpha / n)
-    return {
-        (z, n_own): chance * share
-        for z, chance in states.items()
-        for n_own, share in enumerate(softmax(prior + [fit(z, j) for j in numbers]))
-    }
+    return then(states, lambda z: from_logs(((z, j), score(z, j)) for j in range(max_own + 1)))
+
+
+def own_dropped(X: np.ndarray, Z: np.ndarray, i: int, order: list, *rest: Any) -> dict:
+    shared = np.flatnonzero(Z.sum(axis=0) - Z[i]).tolist()
+    return row_update(X, Z[:, shared], i, [shared.index(k) for k in order], *rest)
 
 
 def long_update(X: np.ndarray, Z: np.ndarray, i: int, order: list, *rest: Any) -> list[Aspect]:
@@ -127,15 +135,25 @@ def as_update(result: Any, X: np.ndarray, Z: np.ndarray, i: int, order: list, *r
     return tuple(int(c[i]) for c in found[: len(shared)]), len(own)
 
 
-SLIPS = {
-    "Row i is counted among those who have the feature. Count only the others.": "counted",
-    "Not having a feature has a prior probability too: 1 - n_k / N.": "refusal",
-    "The row's own columns must stay until the shared ones have been redrawn.": "early",
-    "The last of N customers takes Poisson(alpha / N) new dishes, not Poisson(alpha).": "rate",
-}
 MISTAKES: dict[str, Any] = {
-    **{message: partial(row_update, slip=slip) for message, slip in SLIPS.items()},
-    "The columns are not visited in the given order.": lambda X, Z, i, order, *rest: row_update(
-        X, Z, i, sorted(order), *rest
+    "Row i is counted among those who have the feature. Count only the others.": partial(
+        row_update, slip=lambda n, m, had: (m + had) / max(n - m - had, 1e-99) * (n - m) / m
     ),
+    "Not having a feature has a prior probability too: 1 - n_k / N.": partial(
+        row_update, slip=lambda n, m, _: (n - m) / n
+    ),
+    "The prior probability of a feature, n_k / N, is left out.": partial(
+        row_update, slip=lambda n, m, _: (n - m) / m
+    ),
+    "The row's own columns must stay until the shared ones have been redrawn.": own_dropped,
+    "The last of N customers takes Poisson(alpha / N) new dishes, not Poisson(alpha).": (
+        lambda X, *rest: altered(row_update, 4, lambda alpha: alpha * len(X))(X, *rest)
+    ),
+    "The Poisson prior on the number of own columns has a factorial.": lambda *case: normalised(
+        (outcome, p * math.factorial(outcome[1])) for outcome, p in row_update(*case).items()
+    ),
+    "The number of own columns may be max_own itself.": (
+        altered(row_update, 7, lambda most: max(most - 1, 0))
+    ),
+    **out_of_order(row_update, "columns", position=3),
 }

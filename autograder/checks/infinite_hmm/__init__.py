@@ -5,21 +5,18 @@ from functools import partial
 
 import numpy as np
 
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK, not_logged
+from autograder.checks.infinite_hmm import expected
 from autograder.checks.infinite_hmm.expected import (
-    apart,
-    by_row_totals,
     endless,
     filtered,
     flipped,
-    is_possible,
     joint,
     mean_moves,
-    moves_of,
     purity,
     state_chances,
-    stretches,
     taggings,
-    tallied,
 )
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
@@ -30,59 +27,73 @@ CYCLE = np.array([[0, 12, 2, 6], [1, 2, 16, 1], [2, 1, 2, 15], [10, 8, 1, 1]]) /
 VAGUE = np.array([[0, 0], [4, 6], [7, 3], [5, 5]]) / 10
 #: State 2 can neither start a sentence nor follow itself, and state 1 cannot end one.
 STRICT = np.array([[0.0, 1.0, 0.0], [0.0, 0.3, 0.7], [0.6, 0.4, 0.0]])
+#: State 1 hardly ever moves to state 2.
+RELUCTANT = np.array([[0, 1, 0], [0.2, 0.8 - 1e-14, 1e-14], [0.8, 0.1, 0.1]])
 
 
 def some_labels(rng: np.random.Generator) -> tuple:
-    n_tokens = int(rng.integers(8, 16))
-    gold = rng.choice(["noun", "verb", "det"], n_tokens, p=[0.5, 0.3, 0.2]).tolist()
-    return gold, rng.choice([-1, 0, 2, 40], n_tokens).tolist()
-
-
-def some_text(rng: np.random.Generator, n_sentences: int = 3, longest: int = 5) -> tuple:
-    n_states, n_words = int(rng.integers(1, 4)), int(rng.integers(5, 8))
-    lengths = rng.integers(1, longest + 1, n_sentences)
-    sentences = [rng.integers(3, size=n).tolist() for n in lengths]
-    tags = [rng.integers(1, n_states + 1, n).tolist() for n in lengths]
-    return (
-        sentences,
-        tags,
-        n_states,
-        n_words,
-        round(rng.uniform(1.2, 3), 1),
-        rng.integers(1, 9) / 10,
+    n_tokens = inputs.some_size(rng, 2, 300)
+    tags, states = (
+        draw(rng, int(rng.integers(1, 13))) for draw in (inputs.some_words, inputs.some_names)
     )
+    return inputs.some_tokens(rng, tags, n_tokens), inputs.some_tokens(rng, states, n_tokens)
+
+
+def some_text(rng: np.random.Generator, n_sentences: int = 0, longest: int = 6) -> tuple:
+    n_states, n_words = inputs.some_size(rng, 1, 20), inputs.some_size(rng, 1, 300)
+    lengths = rng.integers(1, longest + 1, n_sentences or rng.integers(1, 5))
+    words, states = (
+        rng.integers(n_words, size=4).tolist(),
+        rng.integers(1, n_states + 1, 3).tolist(),
+    )
+    sentences, tags = ([inputs.some_tokens(rng, of, n) for n in lengths] for of in (words, states))
+    return sentences, tags, n_states, n_words, *inputs.some_positives(rng, 2, 1e-4, 1e3)
 
 
 def some_token(rng: np.random.Generator, same: bool) -> tuple:
     """Take a token out of a tagged text. With ``same``, both its neighbours have one state."""
-    n_states = int(rng.integers(2, 5))
-    before, after = rng.permutation(n_states + 1)[:2].tolist()
+    n_states = inputs.some_size(rng, 1, 6)
+    before, after = rng.permutation(n_states + 1)[:2].tolist() if rng.random() < 0.85 else (0, 0)
     if same:
         before = after = int(rng.integers(1, n_states + 1))
-    tags = [rng.integers(1, n_states + 1, 6).tolist() for _ in range(3)]
+    tags = rng.integers(1, n_states + 1, (2, inputs.some_size(rng, 1, 40))).tolist()
     tags.append([before] * (before > 0) + [1] + [after] * (after > 0))
-    moves = moves_of(tags, n_states) - tallied([(before, 1), (1, after)], (n_states + 1,) * 2)
+    moves = expected.moves_of(tags, n_states)
+    moves -= expected.tallied([(before, 1), (1, after)], moves.shape)
     sizes = np.bincount([*itertools.chain(*tags[:-1]), before, after], minlength=n_states + 1)
     sizes[0] = 0
-    beta = (1 + rng.multinomial(18 - n_states, rng.dirichlet(np.ones(n_states + 2))))[:-1] / 20
-    settings = round(rng.uniform(1.5, 5), 1), rng.integers(1, 9) / 10, int(rng.integers(5, 20))
-    return moves, rng.binomial(sizes, 0.4), sizes, before, after, beta, *settings
+    beta = inputs.some_weights(rng, n_states + 2)[:-1]
+    beta[rng.integers(n_states + 1)] *= inputs.one_of(rng, 1, 1, 1e-9)
+    settings = *inputs.some_positives(rng, 2, 1e-4, 1e3), inputs.some_size(rng, 2, 50_000)
+    return moves, rng.binomial(sizes, 0.3), sizes, before, after, beta, *settings
 
 
-def some_hmm(rng: np.random.Generator, n_states: int = 3, n_tokens: int = 0) -> tuple:
-    def rows(n_rows: int, size: int) -> np.ndarray:
-        return (1 + rng.multinomial(20 - size, rng.dirichlet(np.ones(size), n_rows))) / 20
+def some_hmm(rng: np.random.Generator, n_tokens: int = 0) -> tuple:
+    """Draw a sentence with a very rare word, perhaps. A short one meets probabilities of 0."""
+    size, n_words = 3 if n_tokens else inputs.some_size(rng, 2, 5), inputs.some_size(rng, 2, 5)
+    sentence = rng.integers(n_words, size=n_tokens or rng.integers(1, 6)).tolist()
+    states, zeros = rng.integers(1, size, len(sentence)).tolist(), inputs.one_of(rng, 0, 0.4)
 
-    sentence = rng.integers(5, size=n_tokens or rng.integers(2, 6)).tolist()
-    return sentence, rows(n_states + 1, n_states + 1), np.pad(rows(n_states, 5), [(1, 0), (0, 0)])
+    def rows(n_columns: int, needed: tuple) -> np.ndarray:
+        weights = rng.integers(1, 5, (size, n_columns)) ** 2 * (
+            rng.random((size, n_columns)) > zeros * (not n_tokens)
+        )
+        weights[needed] = weights[needed].clip(1)
+        weights[~weights.any(axis=1), 0] = 1
+        return (
+            rng.multinomial(100 - (weights > 0).sum(1), weights / weights.sum(1)[:, None]) / 100
+            + (weights > 0) / 100
+        )
 
-
-def some_long(rng: np.random.Generator, n_tokens: int = 300) -> tuple:
-    """Every fifth word can come only from state 1, so the pieces between can be enumerated."""
-    sentence, transition, emission = some_hmm(rng, 2, n_tokens)
-    sentence[2::5] = [5] * len(sentence[2::5])
-    rare = np.column_stack([emission / 100, [0, 0.01, 0], [0, 0.98, 0.99]]).round(4)
-    return sentence, transition, rare
+    transition, emission = (
+        rows(size, ([0, *states], [*states, 0])).round(2),
+        rows(n_words, (states, sentence)).round(2),
+    )
+    rare = np.ones(n_words)
+    rare[sentence[-1]] = inputs.one_of(rng, 1, 1e-15)
+    emission = np.column_stack([emission * rare, (emission @ (1 - rare)).round(2)])
+    emission[0] = 0
+    return sentence, transition, emission
 
 
 FORGETS_END = "The sentence ends, so the last state must also move to the boundary."
@@ -92,7 +103,10 @@ SMALL = [
     ([1], TRANSITION, EMISSION),
     ([0, 2, 0], TRANSITION, EMISSION),
     ([0, 1, 0, 1], STRICT, EMISSION),
+    ([0, 2, 1], RELUCTANT, np.array([[0, 0, 0], [1, 0, 1], [0, 1, 1]]) / 2),
 ]
+ALTERNATING = [1, 0, 0, 1] * 200, STRICT, EMISSION
+some_long = partial(some_hmm, n_tokens=400)
 ALONE = np.array([[0]]), np.array([0]), np.array([0]), 0, 0, np.array([0.3]), 2.0, 0.5, 4
 EXAMPLE = (
     *map(np.array, ([[0, 1], [1, 0]], [0, 1], [0, 2])),
@@ -111,8 +125,13 @@ EXERCISES = [
             "Gives each state its commonest tag",
             2,
             purity,
-            cases=[(["N", "V", "N", "N", "D"], [1, 1, 1, 2, 3]), (["N"], [5])],
+            cases=[
+                (["N", "V", "N", "N", "D"], [1, 1, 1, 2, 3]),
+                (["N"], [5]),
+                (list("VNNNDDA"), [0, 0, 0, -1, 9, 9, 9]),
+            ],
             draw=some_labels,
+            n_drawn=16,
             mistakes={
                 "This gives each tag a state. Give each state a tag.": lambda a, b: purity(b, a)
             },
@@ -126,7 +145,10 @@ EXERCISES = [
             joint,
             cases=[([[0, 1]], [[1, 1]], 1, 2, 1.0, 1.0), ([[2], [2]], [[2], [2]], 3, 4, 0.5, 0.2)],
             draw=some_text,
+            n_drawn=20,
+            slack=LOG_SLACK,
             mistakes={
+                **not_logged(joint),
                 FORGETS_END: partial(joint, end=()),
                 "Here alpha is the pseudocount of each move, not their total.": (
                     lambda *case: joint(*case[:4], case[4] / (case[2] + 1), case[5])
@@ -149,6 +171,7 @@ EXERCISES = [
             state_chances,
             cases=[ALONE],
             draw=partial(some_token, same=False),
+            n_drawn=24,
             mistakes={
                 "A new state must also move on, to the state after it.": (
                     lambda *case: state_chances(*case, new=1 / case[5][case[4]])
@@ -157,7 +180,7 @@ EXERCISES = [
                     lambda *case: state_chances(*case, new=case[-1])
                 ),
                 "Divide the move out by sizes[k] + alpha. A row of moves can be one short.": (
-                    by_row_totals
+                    expected.by_row_totals
                 ),
             },
         ),
@@ -167,6 +190,7 @@ EXERCISES = [
             state_chances,
             cases=[EXAMPLE],
             draw=partial(some_token, same=True),
+            n_drawn=12,
             mistakes={
                 "When all three states are equal, the move out sees the move in.": (
                     partial(state_chances, sees_itself=False)
@@ -182,9 +206,10 @@ EXERCISES = [
             filtered,
             cases=SMALL,
             draw=some_hmm,
+            n_drawn=30,
             mistakes={FLIPS: partial(flipped, filtered)},
         ),
-        Formula("Hundreds of words", 1, filtered, draw=some_long, n_drawn=1),
+        Formula("Hundreds of words", 1, filtered, cases=[ALTERNATING], draw=some_long, n_drawn=1),
     ),
     Exercise(
         "expected_moves",
@@ -194,6 +219,7 @@ EXERCISES = [
             mean_moves,
             cases=SMALL,
             draw=some_hmm,
+            n_drawn=30,
             mistakes={
                 FORGETS_END: partial(endless, mean_moves),
                 "Count the move back to the boundary too, in column 0.": (
@@ -201,18 +227,18 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula("Hundreds of words", 1, mean_moves, draw=some_long, n_drawn=1),
+        Formula("Hundreds of words", 1, mean_moves, cases=[ALTERNATING], draw=some_long, n_drawn=1),
     ),
     Exercise(
         "sample_states",
         Property(
             "Returns a possible tagging, even of hundreds of words",
             1,
-            is_possible,
-            cases=[(*case, RNG) for case in [*SMALL, ([2, 0, 0], TRANSITION, EMISSION)]],
-            draw=lambda rng: (*some_long(rng), RNG),
-            n_drawn=1,
-            repeats=12,
+            expected.is_possible,
+            cases=[
+                (*case, RNG) for case in [*SMALL, ([2, 0, 0], TRANSITION, EMISSION), ALTERNATING]
+            ],
+            repeats=4,
         ),
         UsesRng("Draws from rng", 1, cases=[([0, 1, 0], CYCLE, VAGUE, RNG)]),
         Sampler(
@@ -220,20 +246,27 @@ EXERCISES = [
             3,
             taggings,
             cases=[([0, 1, 1], CYCLE, VAGUE, RNG), ([1, 1], CYCLE, VAGUE, RNG)],
-            draw=lambda rng: (*some_hmm(rng, 2, 3), RNG),
-            draws=2400,
+            draws=1600,
+            glances=[(*case, RNG) for case in SMALL],
+            glance=lambda rng: (*some_hmm(rng), RNG),
+            n_glanced=8,
             mistakes={
                 FORGETS_END: partial(endless, taggings),
                 FLIPS: partial(flipped, taggings),
-                "Each state is right alone, but they must be drawn given each other.": apart,
+                "Each state is right alone, but they must be drawn given each other.": (
+                    lambda *case: expected.apart(expected.smoothed(*case)[0])
+                ),
+                "Filtering ignores the later words. Weigh each state by the move to the next.": (
+                    lambda *case: expected.apart(filtered(*case[:3]))
+                ),
             },
         ),
         Sampler(
             "So does a longer one",
             1,
-            stretches,
-            draw=lambda rng: (*some_long(rng, 16), RNG),
-            draws=600,
+            expected.each_state,
+            cases=[([0, 1, 1, 0, 1, 0, 0] * 2, CYCLE, VAGUE, RNG)],
+            draws=400,
         ),
     ),
 ]

@@ -1,25 +1,26 @@
-"""Chapter 16: exact answers, the forms of results, and known mistakes."""
+"""Chapter 16: adapters to the library, the forms of results, and known mistakes."""
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 from scipy.special import softmax
 
+from autograder.checks.adapting import uncompiled
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import normalised
 from npb_lib.dirichlet import log_marginal_likelihood, predictive
+from npb_lib.hmm import forward, forward_backward
+from npb_lib.tagging.enumeration import all_taggings
+from npb_lib.tagging.scores import many_to_one
+
+_forward, _forward_backward = uncompiled(forward), uncompiled(forward_backward)
 
 
 def purity(gold: list, states: list) -> float:
-    """Try every way to name the states."""
-    pairs, used = Counter(zip(states, gold, strict=True)), set(states)
-    namings = itertools.product(set(gold), repeat=len(used))
-    return max(sum(map(pairs.__getitem__, zip(used, n, strict=True))) for n in namings) / len(gold)
+    return many_to_one([gold], [states])
 
 
 def tallied(pairs: Any, shape: tuple[int, int]) -> np.ndarray:
@@ -66,65 +67,40 @@ def by_row_totals(*case: Any) -> np.ndarray:
     return weights / weights.sum()
 
 
-def paths(words: list, transition: np.ndarray, emission: np.ndarray, start: int, end: bool) -> dict:
-    """Return the posterior of every tagging of some words that follow the state ``start``."""
-    weights = {
-        path: math.prod(transition[move] for move in itertools.pairwise([start, *path, *[0] * end]))
-        * math.prod(emission[pair] for pair in zip(path, words, strict=True))
-        for path in itertools.product(*(np.flatnonzero(emission[:, w]).tolist() for w in words))
-    }
-    return normalised(weights.items())
+def filtered(sentence: list, transition: np.ndarray, emission: np.ndarray) -> np.ndarray:
+    boundary = np.eye(len(transition))[0]
+    return _forward(boundary, transition, emission.T[sentence], np.zeros(len(sentence)))[0][1:]
 
 
-def pieces(sentence: list, emission: np.ndarray) -> Iterator[tuple[list, int, bool]]:
-    """Cut after each word whose state is certain. Yield words, the state before, and if last."""
-    words, start = [], 0
-    for i, word in enumerate(sentence, 1):
-        words.append(word)
-        if np.count_nonzero(emission[:, word]) == 1 or i == len(sentence):
-            yield words, start, i == len(sentence)
-            words, start = [], int(emission[:, word].argmax())
-
-
-def marginal(posterior: dict, i: int, size: int) -> np.ndarray:
-    return np.bincount([path[i] for path in posterior], list(posterior.values()), size)
-
-
-def filtered(sentence: list, transition: np.ndarray, emission: np.ndarray) -> list:
-    return [
-        marginal(paths(words[: i + 1], transition, emission, start, False), i, len(transition))
-        for words, start, _ in pieces(sentence, emission)
-        for i in range(len(words))
-    ]
-
-
-def mean_moves(sentence: list, transition: np.ndarray, emission: np.ndarray) -> Any:
-    return sum(
-        chance * tallied(itertools.pairwise([start, *path, *[0] * last]), transition.shape)
-        for words, start, last in pieces(sentence, emission)
-        for path, chance in paths(words, transition, emission, start, last).items()
+def smoothed(sentence: list, transition: np.ndarray, emission: np.ndarray, *_: Any) -> tuple:
+    """Return each word's distribution of states, and the expected moves, ending at the boundary."""
+    boundary = np.eye(len(transition))[0]
+    steps = np.vstack([emission.T[sentence], boundary])
+    states, moves, *_ = _forward_backward(
+        boundary, transition, steps, np.zeros(len(steps)), boundary
     )
+    return states[:-1], moves
+
+
+def mean_moves(*case: Any) -> np.ndarray:
+    return smoothed(*case)[1]
 
 
 def taggings(sentence: list, transition: np.ndarray, emission: np.ndarray, *_: Any) -> dict:
-    return paths(sentence, transition, emission, 0, True)
+    return normalised(all_taggings(sentence, transition, emission).items())
 
 
-def apart(*case: Any) -> dict:
-    """What comes of drawing each state from its own marginal."""
-    posterior, size = taggings(*case), len(case[1])
-    columns = [marginal(posterior, i, size) for i in range(len(case[0]))]
-    options = itertools.product(range(1, size), repeat=len(columns))
-    return {path: math.prod(c[k] for c, k in zip(columns, path, strict=True)) for path in options}
+def apart(rows: np.ndarray) -> dict:
+    """What comes of drawing each state from its own row."""
+    options = itertools.product(range(rows.shape[1]), repeat=len(rows))
+    return normalised((path, rows[range(len(rows)), path].prod()) for path in options)
 
 
-def stretches(sentence: list, transition: np.ndarray, emission: np.ndarray, _: Any) -> list[Aspect]:
-    aspects, first = [], 0
-    for words, start, last in pieces(sentence, emission):
-        part = slice(first, first := first + len(words))
-        posterior = paths(words, transition, emission, start, last)
-        aspects.append(Aspect(f"states[{part.start}:{part.stop}]", itemgetter(part), posterior))
-    return aspects
+def each_state(*case: Any) -> list[Aspect]:
+    return [
+        Aspect(f"states[{i}]", itemgetter(i), normalised(enumerate(row)))
+        for i, row in enumerate(smoothed(*case)[0])
+    ]
 
 
 def is_possible(states: Any, sentence: list, transition: Any, emission: Any, _: Any) -> None:

@@ -1,82 +1,107 @@
 """Checks for chapter 13: the infinite PCFG."""
 
-import functools
+from functools import partial
 
 import numpy as np
-from scipy.special import digamma
 
+from autograder.checks import inputs
+from autograder.checks.common import altered
+from autograder.checks.criteria import Product
+from autograder.checks.infinite_pcfg import expected
 from autograder.checks.infinite_pcfg.expected import (
     as_tree,
-    dirichlet_weights,
-    factored_chart,
-    first_split,
-    frequencies,
-    is_best,
-    is_best_of_many,
     listed_chart,
-    marginals,
     pairs,
     posterior,
     updated,
 )
-from autograder.checks.inputs import some_tree, some_weights
+from autograder.checks.inputs import some_tree
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from npb_lib.dirichlet import predictive
+from npb_lib.grammars.enumeration import rules_used, subsymbol_counts
 
 
-def some_trees(rng: np.random.Generator) -> list[tuple]:
-    trees = [some_tree(rng, n) for n in (2, 3, 1)]
-    return [*trees, trees[0]]
+def some_trees(rng: np.random.Generator, longest: int = 3) -> list[tuple]:
+    """Draw trees, of which one occurs twice and one has a word that is also a label."""
+    trees = [some_tree(rng, inputs.some_size(rng, 1, longest)) for _ in range(3)]
+    return [*trees, ("NP", ("A", "B"), ("N", "x")), trees[0]]
 
 
-def some_array(rng: np.random.Generator, *shape: int) -> np.ndarray:
-    return (rng.integers(1, 10, shape) ** 2 / 50).round(2)
+def some_array(rng: np.random.Generator, *shape: int, digits: int = 0) -> np.ndarray:
+    """Draw weights, some of them above 1, and divide them all by ``10**digits``."""
+    return (rng.integers(1, 10, shape) ** 2 / 50 / 10**digits).round(2 + digits)
 
 
-def some_sentence(rng: np.random.Generator, longest: int = 4) -> tuple:
-    words = rng.integers(3, size=rng.integers(3, longest + 1)).tolist()
-    return words, some_array(rng, 2, 2, 2), some_array(rng, 2, 3)
+def some_sentence(rng: np.random.Generator) -> tuple:
+    """The longer the sentence, the fewer rules the grammar has, so that its trees can be listed."""
+    n_words, n_labels = int(rng.integers(1, 7)), inputs.one_of(rng, 1, 2, 3, 3, 4)
+    binary = some_array(rng, *[n_labels] * 3)
+    binary *= rng.random(binary.shape) < (9 if n_words < 5 else 2.5) / n_labels**2 / max(
+        1, n_words - 2
+    )
+    binary[0, -1, 0] = 0.3
+    emit = some_array(rng, n_labels, 3, digits=inputs.one_of(rng, 0, 0, 12))
+    return rng.integers(3, size=n_words).tolist(), binary, emit * (rng.random(emit.shape) < 0.85)
 
 
 def long_sentence(rng: np.random.Generator, length: int = 25) -> tuple:
     """A grammar in which a rule's weight is a factor for its parent times one for each child."""
     parent, child = rng.integers(4, 9, (2, 3)) / 10
     binary = (parent[:, None, None] * np.outer(child, child)).round(3)
-    return rng.integers(3, size=length).tolist(), binary, rng.integers(2, 9, (3, 3)) / 10
+    return rng.integers(4, size=length).tolist(), binary, some_array(rng, 3, 4, digits=4)
 
 
 def with_chart(words: list[int], binary: np.ndarray, emit: np.ndarray) -> tuple:
     return words, listed_chart(words, binary, emit), binary, RNG
 
 
+def some_draw(rng: np.random.Generator) -> tuple:
+    while not (case := with_chart(*some_sentence(rng)))[1][0, -1, 0]:
+        pass
+    return case
+
+
 def long_draw(rng: np.random.Generator) -> tuple:
     words, binary, emit = long_sentence(rng, 8)
-    return words, factored_chart(words, binary, emit), binary, RNG
+    return words, expected.factored_chart(words, binary, emit), binary, RNG
 
 
 def some_pairs(rng: np.random.Generator) -> tuple:
-    shape = rng.integers(2, 4, 3)
-    betas = some_weights(rng, shape[1], 10), some_weights(rng, shape[2], 10)
-    return 3 * some_array(rng, *shape), *betas, int(rng.integers(2, 9))
+    shape = rng.integers(1, 5, 3) if rng.random() < 0.7 else [rng.integers(2, 4)] * 3
+    counts = some_array(rng, *shape) * inputs.some_counts(rng, tuple(shape))
+    counts[-1] *= rng.random() < 0.7
+    betas = (inputs.uneven_weights(rng, int(size)) for size in shape[1:])
+    return counts.round(2), *betas, inputs.some_positive(rng, 0.01)
 
 
-SIZES = {"A": 2, "B": 3}
+def some_refinement(rng: np.random.Generator, trees: list[tuple], most: int = 3) -> tuple:
+    """Draw weights, some for rules that no tree uses, and each label's top-level weights."""
+    sizes = {label: int(rng.integers(1, most + 1)) for label in ("A", "B", "N", "NP")}
+    keys = [*(rule for tree in trees for rule in rules_used(tree)), ("A", "z"), ("B", "A", "B")]
+    digits = inputs.one_of(rng, 0, 0, 8)
+    weights = {
+        key: some_array(rng, *map(sizes.__getitem__, key if key[2:] else key[:1]), digits=digits)
+        for key in inputs.shuffled(rng, dict.fromkeys(keys))
+    }
+    return weights, {label: inputs.some_weights(rng, size) for label, size in sizes.items()}
 
 
-def some_refinement(rng: np.random.Generator, trees: list[tuple]) -> dict:
-    keys = [*frequencies(trees), ("A", "z"), ("B", "z"), ("B", "A", "B")]
-    return {key: some_array(rng, *(SIZES[s] for s in key if s in SIZES)) for key in keys}
+def refined_tree(rng: np.random.Generator) -> tuple:
+    tree = some_tree(rng, int(rng.integers(2, 5)))
+    return tree, some_refinement(rng, [tree])[0]
 
 
-def refined_tree(rng: np.random.Generator, n_words: int) -> tuple:
-    tree = some_tree(rng, n_words)
-    return tree, some_refinement(rng, [tree])
+def large_tree(rng: np.random.Generator) -> tuple:
+    twin = some_tree(rng, 4)
+    tree = "A", twin, ("B", some_tree(rng, 2), twin)
+    shapes = {rule: [3] * (3 if rule[2:] else 1) for rule in rules_used(tree)}
+    return tree, {rule: some_array(rng, *shape, digits=4) for rule, shape in shapes.items()}
 
 
-def some_update(rng: np.random.Generator, trees: list[tuple] | None = None) -> tuple:
-    trees = trees or some_trees(rng)
-    beta = {label: some_weights(rng, size, 10) for label, size in SIZES.items()}
-    alpha, eta = int(rng.integers(2, 9)), round(rng.uniform(0.3, 2), 1)
-    return trees, some_refinement(rng, trees), beta, alpha, eta
+def some_update(rng: np.random.Generator, branching: bool = True) -> tuple:
+    trees = some_trees(rng) if branching else [some_tree(rng, 1) for _ in range(4)]
+    alpha, eta = inputs.some_positive(rng, 0.1, 100), inputs.some_positive(rng, 0.05, 100)
+    return trees, *some_refinement(rng, trees), alpha, eta
 
 
 ONE_LABEL = np.array([[[0.4]]]), np.array([[0.6]])
@@ -86,6 +111,10 @@ LOPSIDED = (
     np.array([[[0.1, 0.9], [0.1, 0.2]], [[0.5, 0], [0.1, 0.1]]]),
     np.array([[1, 0.2], [0.3, 2]]),
 )
+#: The two children of a node always have the same label, and long subtrees prefer label 1.
+MATCHED = np.array([[[1, 0], [0, 0.5]], [[0.1, 0], [0, 3]]]), np.array([[1, 0.5], [0.5, 1]])
+#: Trees can branch either way, but nearly always branch to the right.
+RIGHTWARD = np.array([[[0, 0.001], [1, 0]], [[0, 0], [0, 0]]]), np.ones((2, 1))
 TWINS = {("S", "X", "X"): np.ones((1, 2, 2)), ("X", "a"): np.array([1.0, 3.0])}
 COIN = {("X", "a"): np.array([0.5]), ("X", "b"): np.array([0.5])}
 MEAN = "This is the posterior mean. A mean-field weight is exp E[log probability]."
@@ -96,54 +125,59 @@ EXERCISES = [
         Formula(
             "Relative frequencies",
             2,
-            frequencies,
+            expected.frequencies,
             cases=[([("X", ("X", "a"), ("Y", "b"))],), ([("X", "a")],)],
-            draw=lambda rng: (some_trees(rng),),
+            draw=lambda rng: (some_trees(rng, 9),),
+            n_drawn=12,
             mistakes={
                 "Divide by the count of the rule's own label, not of all rules.": (
-                    functools.partial(frequencies, group=lambda _: 0)
+                    partial(expected.pooled, group=lambda _: 0)
                 ),
                 "A label's binary rules and its words share one distribution.": (
-                    functools.partial(frequencies, group=lambda r: (r[0], len(r)))
+                    partial(expected.pooled, group=lambda r: (r[0], len(r)))
                 ),
             },
         ),
     ),
     Exercise(
         "inside_chart",
-        Formula(
+        Product(
             "Short sentences",
             2,
             listed_chart,
             cases=[([0], *ONE_LABEL), ([0, 0, 0], *ONE_LABEL), ([0, 1], *LOPSIDED)],
             draw=some_sentence,
-            n_drawn=5,
+            n_drawn=16,
             mistakes={
                 "The left and right children are swapped.": (
-                    lambda words, binary, emit: listed_chart(words, binary.swapaxes(1, 2), emit)
+                    altered(listed_chart, 1, lambda binary: binary.swapaxes(1, 2))
                 ),
                 "This is the weight of the best tree. Add up all the trees.": (
-                    functools.partial(listed_chart, add=max)
+                    partial(listed_chart, add=max)
                 ),
             },
         ),
-        Formula("Too many trees to list", 1, factored_chart, draw=long_sentence, n_drawn=2),
+        Product(
+            "Too many trees to list", 1, expected.factored_chart, draw=long_sentence, n_drawn=1
+        ),
     ),
     Exercise(
         "best_tree",
         Property(
             "Short sentences, and some with no tree",
             2,
-            is_best,
+            expected.is_best,
             cases=[
                 ([0, 0], *ONE_LABEL),
                 *(([0] * n, *PAIRS_ONLY) for n in (1, 2, 3)),
                 ([0, 0, 0], *LOPSIDED),
             ],
             draw=some_sentence,
-            n_drawn=25,
+            n_drawn=50,
         ),
-        Property("Too many trees to list", 1, is_best_of_many, draw=long_sentence, n_drawn=2),
+        Property(
+            "Too many trees to list", 1, expected.is_best_of_many, draw=long_sentence, n_drawn=1
+        ),
         brackets="(",
     ),
     Exercise(
@@ -153,12 +187,32 @@ EXERCISES = [
             "Has the exact distribution",
             1,
             posterior,
-            cases=[with_chart([0, 1, 1], *LOPSIDED)],
-            draw=lambda rng: with_chart(*some_sentence(rng, 3)),
+            cases=[with_chart([0, 1, 1], *LOPSIDED), with_chart([0, 1, 0, 0], *MATCHED)],
+            draws=1400,
+            glances=[with_chart([1], *LOPSIDED), with_chart([0] * 6, *RIGHTWARD)],
+            glance=some_draw,
+            n_glanced=8,
             view=as_tree,
-            draws=2400,
+            mistakes={
+                "The left and right children are swapped in binary.": partial(
+                    expected.by_node, lambda rules, lefts, rights: rules.T * lefts * rights
+                ),
+                "A choice's weight includes that of its rule.": partial(
+                    expected.by_node, lambda _, lefts, rights: lefts * rights
+                ),
+                "A choice's weight includes the inside weights of both children.": partial(
+                    expected.by_node, lambda rules, lefts, rights: rules * (lefts * rights > 0)
+                ),
+            },
         ),
-        Sampler("Too many trees to list", 1, first_split, draw=long_draw, view=as_tree, draws=1200),
+        Sampler(
+            "Too many trees to list",
+            1,
+            expected.first_split,
+            draw=long_draw,
+            view=as_tree,
+            draws=400,
+        ),
         brackets="(",
     ),
     Exercise(
@@ -169,15 +223,14 @@ EXERCISES = [
             pairs,
             cases=[(np.array([[[2.0, 0.0]]]), np.array([1.0]), np.array([0.5, 0.5]), 2)],
             draw=some_pairs,
+            n_drawn=24,
             mistakes={
-                MEAN: functools.partial(pairs, log=np.log),
+                MEAN: partial(pairs, weigh=predictive),
                 "Each subsymbol x of the parent makes its own choice, and has its own total.": (
-                    lambda counts, left, right, alpha: dirichlet_weights(
-                        (counts + alpha * np.outer(left, right)).reshape(1, -1, len(right)), digamma
-                    ).reshape(counts.shape)
+                    partial(pairs, weigh=expected.one_total)
                 ),
                 "Leave the weights unnormalised.": (
-                    lambda *case: dirichlet_weights(pairs(*case), np.log)
+                    lambda *case: pairs(*case) / pairs(*case).sum(axis=(1, 2), keepdims=True)
                 ),
             },
         ),
@@ -187,20 +240,13 @@ EXERCISES = [
         Formula(
             "Small trees",
             3,
-            lambda tree, weights: marginals([tree], weights),
+            subsymbol_counts,
             cases=[(("S", ("X", "a"), ("X", "a")), TWINS), (("X", "a"), TWINS)],
-            draw=lambda rng: refined_tree(rng, int(rng.integers(2, 4))),
-            mistakes={
-                "The root must have subsymbol 0.": lambda tree, w: marginals([tree], w, True)
-            },
+            draw=refined_tree,
+            n_drawn=24,
+            mistakes={"The root must have subsymbol 0.": expected.any_root},
         ),
-        Formula(
-            "Too many assignments to list",
-            1,
-            lambda tree, weights: marginals([tree], weights),
-            draw=lambda rng: refined_tree(rng, 10),
-            n_drawn=2,
-        ),
+        Formula("Too many assignments to list", 1, subsymbol_counts, draw=large_tree, n_drawn=1),
     ),
     Exercise(
         "mean_field_update",
@@ -209,21 +255,19 @@ EXERCISES = [
             1,
             updated,
             cases=[([("X", "a")], COIN, {"X": np.array([1.0])}, 1, 1)],
-            draw=lambda rng: some_update(rng, [some_tree(rng, 1) for _ in range(4)]),
+            draw=partial(some_update, branching=False),
             n_drawn=5,
-            mistakes={MEAN: functools.partial(updated, log=np.log)},
+            mistakes={MEAN: partial(updated, weigh=predictive)},
         ),
         Formula(
             "Trees that branch",
             3,
             updated,
             draw=some_update,
-            n_drawn=6,
+            n_drawn=10,
             mistakes={
-                MEAN: functools.partial(updated, log=np.log),
-                "A tree that occurs twice counts twice.": (
-                    lambda trees, *rest: updated(list(set(trees)), *rest)
-                ),
+                MEAN: partial(updated, weigh=predictive),
+                "A tree that occurs twice counts twice.": altered(updated, 0, set),
             },
         ),
     ),

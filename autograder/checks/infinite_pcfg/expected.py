@@ -1,71 +1,51 @@
-"""Chapter 13: exact answers, the forms of results, and known mistakes.
-
-The references list every tree, or use a grammar simple enough to have a closed form.
-"""
+"""Chapter 13: adapters to the library, the forms of results, and known mistakes."""
 
 import itertools
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import digamma
 
 from autograder.toolkit import Aspect
+from autograder.toolkit.distributions import normalised
+from npb_lib.grammars.enumeration import (
+    all_trees,
+    factored_weight,
+    n_shapes,
+    rules_used,
+    subsymbol_counts,
+    tree_weight,
+)
+from npb_lib.grammars.refinement.mean_field import log_weights
+from npb_lib.grammars.substitution.fragments import rule_probabilities
 
 
-def nodes(tree: tuple) -> list[tuple]:
-    return [tree, *nodes(tree[1]), *nodes(tree[2])] if len(tree) == 3 else [tree]
+def frequencies(trees: list[tuple]) -> dict:
+    """The library writes a child's label as a frontier node, ``(label,)``."""
+    return {
+        (rule[0], rule[1][0], rule[2][0]) if len(rule) == 3 else rule: probability
+        for rule, probability in rule_probabilities(trees).items()
+    }
 
 
-def rule(node: tuple) -> tuple:
-    return (node[0], node[1][0], node[2][0]) if len(node) == 3 else node
-
-
-def frequencies(trees: list[tuple], group: Callable[[tuple], Any] = lambda r: r[0]) -> dict:
-    used = [rule(node) for tree in trees for node in nodes(tree)]
+def pooled(trees: list[tuple], group: Callable[[tuple], Any]) -> dict:
+    """Relative frequencies, among the wrong group of rules."""
+    used = [rule for tree in trees for rule in rules_used(tree)]
     return {r: used.count(r) / list(map(group, used)).count(group(r)) for r in used}
-
-
-def every_tree(words: list[int], n_labels: int) -> Iterator[tuple]:
-    if len(words) == 1:
-        yield from ((label, words[0]) for label in range(n_labels))
-    for k in range(1, len(words)):
-        sides = every_tree(words[:k], n_labels), every_tree(words[k:], n_labels)
-        yield from itertools.product(range(n_labels), *sides)
-
-
-def weight(tree: tuple, binary: np.ndarray, emit: np.ndarray) -> float:
-    return math.prod(float((binary if len(n) == 3 else emit)[rule(n)]) for n in nodes(tree))
-
-
-def parses(words: list[int], binary: np.ndarray, emit: np.ndarray) -> dict:
-    return {t: weight(t, binary, emit) for t in every_tree(words, len(emit)) if t[0] == 0}
 
 
 def listed_chart(words: list, binary: np.ndarray, emit: np.ndarray, add: Any = sum) -> np.ndarray:
     chart = np.zeros((len(words) + 1, len(words) + 1, len(emit)))
-    for i, j in itertools.combinations(range(len(words) + 1), 2):
-        for tree in every_tree(words[i:j], len(emit)):
-            chart[i, j, tree[0]] = add([chart[i, j, tree[0]], weight(tree, binary, emit)])
+    for cell, trees in all_trees(words, binary, emit).items():
+        chart[cell] = add([0, *trees.values()])
     return chart
 
 
-def factors(binary: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return binary[:, 0, 0], binary[0, 0] / binary[0, 0, 0]
-
-
-def n_shapes(n_words: int) -> int:
-    return math.comb(2 * n_words - 2, n_words - 1) // n_words
-
-
 def factored_chart(words: list[int], binary: np.ndarray, emit: np.ndarray) -> np.ndarray:
-    parent, child = factors(binary)
-    chart, leaves = np.zeros((len(words) + 1, len(words) + 1, 3)), child @ emit[:, words]
+    chart = np.zeros((len(words) + 1, len(words) + 1, len(emit)))
     for i, j in itertools.combinations(range(len(words) + 1), 2):
-        below = n_shapes(j - i) * (parent @ child) ** (j - i - 2) * leaves[i:j].prod()
-        chart[i, j] = parent * below if j > i + 1 else emit[:, words[i]]
+        chart[i, j] = factored_weight(words[i:j], binary, emit)
     return chart
 
 
@@ -86,70 +66,76 @@ def has_weight(best: float, tree: Any, words: list[int], *grammar: np.ndarray) -
     if best == 0:
         assert tree is None, "No tree with root 0 has a weight above 0, so return None."
         return
-    found = weight(as_tree(tree, words), *grammar)
+    assert tree is not None, f"There is a tree with root 0. The best weighs {best:.6g}."
+    found = tree_weight(as_tree(tree, words), *grammar)
     assert math.isclose(found, best), f"This tree weighs {found:.6g}, but the best {best:.6g}."
 
 
-def is_best(tree: Any, *case: Any) -> None:
-    has_weight(max(parses(*case).values()), tree, *case)
+def is_best(tree: Any, words: list[int], binary: np.ndarray, emit: np.ndarray) -> None:
+    has_weight(listed_chart(words, binary, emit, max)[0, -1, 0], tree, words, binary, emit)
 
 
 def is_best_of_many(tree: Any, words: list[int], binary: np.ndarray, emit: np.ndarray) -> None:
-    parent, child = factors(binary)
-    leaves = (child[:, None] * emit[:, words]).max(axis=0).prod()
-    best = parent[0] * (parent * child).max() ** (len(words) - 2) * leaves
-    has_weight(best, tree, words, binary, emit)
+    has_weight(factored_weight(words, binary, emit, best=True)[0], tree, words, binary, emit)
 
 
 def posterior(words: list[int], chart: np.ndarray, binary: np.ndarray, _: Any) -> dict:
     emit = np.zeros((len(binary), max(words) + 1))
     emit[:, words] = chart.diagonal(1)
-    return {t: w / chart[0, -1, 0] for t, w in parses(words, binary, emit).items() if w > 0}
+    return normalised(all_trees(words, binary, emit)[0, len(words), 0].items())
+
+
+def by_node(weigh: Callable[..., Any], words: list, chart: Any, binary: Any, _: Any) -> dict:
+    """The distribution if a node weighs its choices by ``weigh(rules, lefts, rights)``."""
+
+    def chance(tree: tuple, i: int, j: int) -> float:
+        if len(tree) == 2:
+            return 1.0
+        (a, left, right), k = tree, i + (len(rules_used(tree[1])) + 1) // 2
+        options = weigh(binary[a], chart[i, i + 1 : j, :, None], chart[i + 1 : j, j, None, :])
+        own = options[k - i - 1, left[0], right[0]] / options.sum()
+        return own and own * chance(left, i, k) * chance(right, k, j)
+
+    trees = posterior(words, chart, np.ones_like(binary), _)
+    return normalised((tree, chance(tree, 0, len(words))) for tree in trees)
 
 
 def first_split(words: list[int], *_: Any) -> list[Aspect]:
-    n = len(words)
-    chances = {k: n_shapes(k) * n_shapes(n - k) / n_shapes(n) for k in range(1, n)}
-    name = "the number of words under the root's left child"
-    return [Aspect(name, lambda tree: (len(nodes(tree[1])) + 1) // 2, chances)]
+    n, name = len(words), "the number of words under the root's left child"
+    chances = normalised((k, n_shapes(k) * n_shapes(n - k)) for k in range(1, n))
+    return [Aspect(name, lambda tree: (len(rules_used(tree[1])) + 1) // 2, chances)]
 
 
-def dirichlet_weights(rows: np.ndarray, log: Callable[..., Any] = digamma) -> np.ndarray:
-    return np.array([np.exp(log(row) - log(row.sum())) for row in rows])
+def mean_field(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The weights of the choices in each row, under a Dirichlet prior."""
+    return np.exp(log_weights(counts.T, prior, np.zeros(len(prior), dtype=int))[0].T)
 
 
-def pairs(counts: np.ndarray, left: Any, right: Any, alpha: float, log: Any = digamma) -> Any:
-    return dirichlet_weights(counts + alpha * left[:, None] * right, log)
+def pairs(counts: Any, left: Any, right: Any, alpha: float, weigh: Any = mean_field) -> np.ndarray:
+    prior = alpha * np.outer(left, right).ravel()
+    return weigh(counts.reshape(len(counts), -1), prior).reshape(counts.shape)
 
 
-def marginals(trees: list[tuple], weights: dict, any_root: bool = False) -> dict:
-    """Write each tree's weight as one sum over all its subsymbols, and leave that to NumPy."""
-    counts = {key: np.zeros(array.shape) for key, array in weights.items()}
-    for tree, times in Counter(trees).items():
-        listed = nodes(tree)
-        axes = [
-            [n, n + 1, n + 1 + len(nodes(node[1]))] if len(node) == 3 else [n]
-            for n, node in enumerate(listed)
-        ]
-        root = np.arange(len(weights[rule(tree)])) == 0
-        terms: list[Any] = [root | any_root, [0]]
-        for node, own in zip(listed, axes, strict=True):
-            terms += [weights[rule(node)], own]
-        for node, own in zip(listed, axes, strict=True):
-            joint = np.einsum(*terms, own, optimize=("greedy", 10**6) if len(axes) > 5 else False)
-            counts[rule(node)] += times * joint / joint.sum()
-    return counts
+def one_total(counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    return mean_field(counts.reshape(1, -1), np.tile(prior, len(counts)))
 
 
-def updated(
-    trees: list, weights: dict, beta: dict, alpha: float, eta: float, log: Any = digamma
-) -> dict:
-    counts, new = marginals(trees, weights), {}
-    for label in beta:
-        keys = [key for key in counts if key[0] == label]
-        table = np.array([[row.sum() + eta for row in counts[key]] for key in keys]).T
-        for key, chosen in zip(keys, dirichlet_weights(table, log).T, strict=True):
-            if len(key) == 3:
-                chosen = (pairs(counts[key], beta[key[1]], beta[key[2]], alpha, log).T * chosen).T
+def any_root(tree: tuple, weights: dict) -> dict:
+    top = ("top", tree[0], "end")
+    above = {top: np.ones((1, len(weights[rules_used(tree)[0]]), 1)), ("end", ""): np.ones(1)}
+    counts = subsymbol_counts(("top", tree, ("end", "")), weights | above)
+    return {rule: counts[rule] for rule in weights}
+
+
+def updated(trees: list, weights: dict, beta: dict, *prior: float, weigh: Any = mean_field) -> dict:
+    (alpha, eta), each = prior, {tree: subsymbol_counts(tree, weights) for tree in trees}
+    counts, new = {key: np.sum([each[tree][key] for tree in trees], axis=0) for key in weights}, {}
+    for label in {key[0] for key in weights}:
+        keys = [key for key in weights if key[0] == label]
+        uses = np.array([[row.sum() for row in counts[key]] for key in keys]).T
+        for key, chosen in zip(keys, weigh(uses, np.full(len(keys), eta)).T, strict=True):
             new[key] = chosen
-    return new
+            if len(key) == 3:
+                children = pairs(counts[key], beta[key[1]], beta[key[2]], alpha, weigh)
+                new[key] = chosen[:, None, None] * children
+    return {key: new[key] for key in weights}

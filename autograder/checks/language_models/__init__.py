@@ -1,28 +1,23 @@
 """Checks for chapter 11: language models."""
 
-import functools
 import math
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from autograder.checks.common import is_possible, log_loss
+from autograder.checks import inputs
+from autograder.checks.common import altered, is_possible, log_loss, out_of_order
+from autograder.checks.criteria import Product
+from autograder.checks.language_models import expected
 from autograder.checks.language_models.expected import (
-    COUNTING_MISTAKES,
     Event,
-    State,
     additions,
-    as_franchise,
     as_state,
     as_states,
     averaged,
     chains,
     fewest_tables,
-    in_order,
-    larger,
-    last_state_only,
-    level_mistakes,
     log_table,
     probability,
     removals,
@@ -30,6 +25,7 @@ from autograder.checks.language_models.expected import (
     written,
 )
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from npb_lib.seatings import Seating, with_customer
 
 
 def seating_sampler(
@@ -55,38 +51,53 @@ def seating_sampler(
     )
 
 
-def some_prior(rng: np.random.Generator) -> tuple[list[float], list[float], int]:
-    discounts, strengths = rng.uniform(0.1, 0.9, 4).round(1), rng.uniform(0.3, 4, 4).round(1)
-    return discounts.tolist(), strengths.tolist(), int(rng.integers(3, 9))
+def some_prior(rng: np.random.Generator, depth: int, zeros: bool = False) -> tuple:
+    """Draw hyperparameters for contexts of up to ``depth`` words, and perhaps for longer ones."""
+    size = depth + inputs.one_of(rng, 1, 3)
+    discounts = [inputs.some_probability(rng, 2) for _ in range(size)]
+    strengths = inputs.some_positives(rng, size, 1e-3, 1e3)
+    for m in range(size * zeros):
+        inputs.one_of(rng, discounts, strengths)[m] = 0
+    return discounts, strengths, inputs.some_size(rng, 3, 50_000)
 
 
-def some_events(rng: np.random.Generator, n_events: int, length: int) -> list[Event]:
-    rows = rng.choice(["a", "b"], (n_events, length + 1)).tolist()
+def some_events(rng: np.random.Generator, n_events: int, *lengths: int) -> list[Event]:
+    words = inputs.some_words(rng, inputs.one_of(rng, 2, 3))
+    rows = (
+        inputs.some_tokens(rng, words, inputs.one_of(rng, *lengths) + 1) for _ in range(n_events)
+    )
     return [(tuple(row[:-1]), row[-1]) for row in rows]
 
 
 def some_franchise(rng: np.random.Generator, events: list[Event]) -> dict:
-    state = State()
+    state: Seating = ()
     for event in events:
-        options = larger(state, *event)
-        state = options[rng.integers(len(options))]
-    return as_franchise(state)
+        state = inputs.one_of(rng, *with_customer(state, *event))
+    return expected.as_franchise(inputs.shuffled(rng, state))
 
 
-def some_query(rng: np.random.Generator, length: int) -> tuple:
-    events = some_events(rng, 7, length)
-    return some_franchise(rng, events[1:]), *events[0], *some_prior(rng)
+def some_query(rng: np.random.Generator, depth: int, zeros: bool = False) -> tuple:
+    """The query's context, or only the end of it, may be in the franchise."""
+    events = some_events(rng, 5, depth, depth, depth // 2)
+    franchise = some_franchise(rng, events[zeros:] * 2)
+    return franchise, *events[0], *some_prior(rng, depth, zeros)
 
 
-def some_test(rng: np.random.Generator, n_samples: int, n_events: int) -> tuple:
-    events = some_events(rng, 5, 1)
-    samples = [some_franchise(rng, events) for _ in range(n_samples)]
-    return samples, some_events(rng, n_events, 1), *some_prior(rng)
+def some_test(rng: np.random.Generator, n_samples: int, copies: int = 1) -> tuple:
+    events = some_events(rng, 7, 0, 1, 2, 2)
+    samples = [some_franchise(rng, events[:4] * 2) for _ in range(n_samples)]
+    return samples, [*events[2:], events[-1]] * copies, *some_prior(rng, 2, rng.random() < 0.3)
 
 
-def some_seated(rng: np.random.Generator) -> tuple:
-    events = some_events(rng, 4, 2) * 2
-    return some_franchise(rng, events), *events[0]
+def some_visit(rng: np.random.Generator) -> tuple:
+    events = some_events(rng, 3, inputs.some_size(rng, 1, 4))
+    franchise = some_franchise(rng, events + events[:2] * inputs.one_of(rng, 0, 1, 3))
+    return franchise, events[::-1], *some_prior(rng, 4, rng.random() < 0.4), RNG
+
+
+def some_token(rng: np.random.Generator) -> tuple:
+    franchise, events, *prior = some_visit(rng)
+    return franchise, *inputs.one_of(rng, *events), *prior
 
 
 EXAMPLE = {
@@ -110,29 +121,43 @@ CROWD = {
     (): {"x": [5, 2, 1], "y": [7, 1, 1]},
 }
 AX, BX, ABX = (("a",), "x"), (("b",), "x"), (("a", "b"), "x")
+X, Y, BY = ((), "x"), ((), "y"), (("b",), "y")
+#: With these, customers first sit alone and then slowly gather, so every sweep shows.
+SLOW = [0.99], [0.01], 25
+#: Each visit to y opens tables, so it matters whether x is visited before or after.
+SPREADING = {("b",): {"y": [5]}, (): {"x": [3], "y": [1]}}
+COUNTING_MISTAKES = {
+    "The shorter contexts count tokens. They should count tables.": expected.raw_counts,
+    "Repeats of an event are lost.": altered(fewest_tables, 0, set),
+}
+SWEEP_MISTAKES = {
+    **out_of_order(sweeps, "events", position=1),
+    "Remove the token first, and then add it.": expected.comes_first,
+}
+UNCHANGED = "When a table opens or closes, the parent should gain or lose a customer."
 BOOKS = "Each table must have one customer of the same word in the parent restaurant."
 
 EXERCISES = [
     Exercise(
         "predict",
-        Formula(
+        Product(
             "The empty context",
             1,
             probability,
             cases=[(EXAMPLE, (), "states", *PRIOR), (EXAMPLE, (), "new", *PRIOR)],
             draw=lambda rng: some_query(rng, 0),
-            n_drawn=8,
+            n_drawn=6,
         ),
-        Formula(
+        Product(
             "Longer contexts",
             2,
             probability,
             cases=[(EXAMPLE, ("united",), "states", *PRIOR), (DEEP, *ABX, *DEEP_PRIOR)],
-            draw=lambda rng: some_query(rng, int(rng.integers(1, 4))),
-            n_drawn=20,
-            mistakes=level_mistakes(probability),
+            draw=lambda rng: some_query(rng, inputs.some_size(rng, 1, 5)),
+            n_drawn=16,
+            mistakes=expected.level_mistakes(probability),
         ),
-        Formula(
+        Product(
             "Unseen contexts, and a strength or discount of 0",
             1,
             probability,
@@ -141,8 +166,8 @@ EXERCISES = [
                 (EXAMPLE, ("new",), "states", [0.5, 0.5], [0, 0], 10),
                 (DEEP, ("c", "b"), "x", [0, 0, 0], [1, 2, 3], 5),
             ],
-            draw=lambda rng: (DEEP, ("c", "b"), "y", some_prior(rng)[0], [0, 0, 0], 5),
-            n_drawn=2,
+            draw=lambda rng: some_query(rng, inputs.some_size(rng, 1, 5), zeros=True),
+            n_drawn=12,
         ),
     ),
     Exercise(
@@ -152,9 +177,9 @@ EXERCISES = [
             2,
             fewest_tables,
             cases=[([AX, AX, BX],), ([],)],
-            draw=lambda rng: (some_events(rng, 6, 1),),
-            n_drawn=12,
-            view=in_order,
+            draw=lambda rng: (some_events(rng, 8, 1),),
+            n_drawn=6,
+            view=lambda franchise, _: expected.as_franchise(as_state(franchise)),
             mistakes=COUNTING_MISTAKES,
         ),
         Formula(
@@ -166,9 +191,9 @@ EXERCISES = [
                 ([((), "x")] * 2,),
                 ([BX, ABX, BX, ABX, ((), "x")],),
             ],
-            draw=lambda rng: (some_events(rng, 9, 3) + [(("<s>",), "a")] * 2,),
+            draw=lambda rng: (some_events(rng, 12, 0, 1, 2, 3, 5),),
             n_drawn=12,
-            view=in_order,
+            view=lambda franchise, _: expected.as_franchise(as_state(franchise)),
             mistakes=COUNTING_MISTAKES,
         ),
     ),
@@ -178,8 +203,8 @@ EXERCISES = [
             "One sample",
             1,
             averaged,
-            draw=lambda rng: some_test(rng, 1, 3),
-            n_drawn=8,
+            draw=lambda rng: some_test(rng, 1),
+            n_drawn=4,
             mistakes={
                 **log_loss(averaged),
                 "Average the events' log probabilities, not their probabilities.": (
@@ -191,9 +216,13 @@ EXERCISES = [
             "Several samples",
             1,
             averaged,
-            cases=[([EXAMPLE, {}], [((), "states")], *PRIOR)],
-            draw=lambda rng: some_test(rng, 3, 3),
-            n_drawn=8,
+            cases=[
+                ([EXAMPLE, {}], [((), "states")], *PRIOR),
+                ([EXAMPLE, {}, EXAMPLE], [((), "states"), (("the",), "x")], *PRIOR),
+                ([DEEP, AT_ODDS], [ABX, (("a", "b"), "z")], [0] * 3, [1e-4] * 3, 50_000),
+            ],
+            draw=lambda rng: some_test(rng, inputs.some_size(rng, 2, 5)),
+            n_drawn=4,
             mistakes={
                 "This averages the samples' log probabilities. Average their probabilities.": (
                     lambda *case: math.exp(-log_table(*case).mean())
@@ -208,7 +237,7 @@ EXERCISES = [
             1,
             averaged,
             cases=[([EXAMPLE], [(("the",), "new")] * 1000, *PRIOR)],
-            draw=lambda rng: some_test(rng, 2, 1000),
+            draw=lambda rng: some_test(rng, 2, copies=50),
             n_drawn=1,
         ),
     ),
@@ -235,12 +264,22 @@ EXERCISES = [
                 (DEEP, *ABX, *DEEP_PRIOR, RNG),
                 ({("a",): {"x": [1, 3]}, (): {"x": [2]}}, *AX, [0, 0], [1, 6], 50, RNG),
                 (AT_ODDS, *ABX, [0.2, 0.1, 0.3], [2, 1, 3], 2, RNG),
-                ({(): {"x": [1]}}, (), "x", [0.2], [2], 2, RNG),
+                ({(): {"x": [1]}}, (), "x", [0.7], [0.1], 2, RNG),
                 ({(): {"x": [1], "y": [1] * 6}}, (), "x", [0.7], [0], 2, RNG),
             ],
-            draw=lambda rng: (*some_seated(rng), *some_prior(rng), RNG),
-            draws=3000,
-            mistakes=level_mistakes(additions),
+            draws=1600,
+            glances=[
+                ({("a",): {"x": [1]}, (): {"x": [1], "y": [99]}}, *AX, [0.1, 0.5], [0, 9], 2, RNG),
+                ({(): {"x": [1]}}, *ABX, [0, 0.9, 0.9], [0.01, 50, 50], 2, RNG),
+            ],
+            glance=some_token,
+            mistakes={
+                **expected.level_mistakes(additions),
+                UNCHANGED: expected.parents_unchanged(additions),
+                "The discounts are not used.": altered(
+                    additions, 3, lambda discounts: [0] * len(discounts)
+                ),
+            },
         ),
     ),
     Exercise(
@@ -261,16 +300,15 @@ EXERCISES = [
             "Chooses every customer uniformly",
             2,
             removals,
-            cases=[(CROWD, *AX, RNG), (CROWD, ("b",), "y", RNG)],
-            draw=lambda rng: (*some_seated(rng), RNG),
-            draws=2400,
+            cases=[(CROWD, *AX, RNG), (DEEP, *ABX, RNG)],
+            draws=1600,
+            glances=[({("a",): {"x": [1] * 9}, (): {"x": [1, 7, 1]}}, *AX, RNG)],
+            glance=lambda rng: (*some_token(rng)[:3], RNG),
             mistakes={
                 "Every table is equally likely. It is every customer who should be.": (
-                    functools.partial(removals, power=0)
+                    expected.any_table
                 ),
-                "When a table closes, the parent should lose a customer.": (
-                    functools.partial(removals, passes_up=False)
-                ),
+                UNCHANGED: expected.parents_unchanged(removals),
             },
         ),
     ),
@@ -284,22 +322,27 @@ EXERCISES = [
             cases=[
                 ({("a",): {"x": [4]}, (): {"x": [1]}}, [AX] * 3, [0.3, 0.7], [2, 4], 2, RNG),
                 ({("a",): {"x": [1, 1]}, (): {"x": [1, 1]}}, [AX], [0.5, 0.3], [0, 0], 9, RNG),
-                ({("a",): {"x": [1]}, (): {"x": [1]}}, [], *PRIOR, RNG),
             ],
-            draw=lambda rng: (DEEP, [ABX, (("a", "b"), "y")], *some_prior(rng), RNG),
-            draws=1600,
-            mistakes={
-                "An event is visited once, however often it occurs in events.": (
-                    lambda franchise, events, *rest: sweeps(franchise, [*{*events}], *rest)
-                ),
-            },
+            draws=800,
+            glances=[
+                ({("a",): {"x": [1]}, (): {"x": [1]}}, [], *PRIOR, RNG),
+                (fewest_tables([AX, BX]), [AX], [0.9, 0.5], [99, 1], 2, RNG),
+            ],
+            glance=some_visit,
+            n_glanced=4,
+            mistakes=SWEEP_MISTAKES,
         ),
         seating_sampler(
             "So has a sweep in a crowded franchise",
             1,
             sweeps,
-            cases=[(CROWD, [AX, (("b",), "y")], [0.4, 0.7], [2, 5], 4, RNG)],
-            draws=800,
+            cases=[
+                (SPREADING, scan, [0.99, 0], [0, 1e4], 3, RNG)
+                for scan in ([X, *[BY] * 6], [X, *[BY] * 4, X])
+            ],
+            draws=700,
+            glances=[(CROWD, [AX, BY], [0.4, 0.7], [2, 5], 4, RNG)],
+            mistakes=SWEEP_MISTAKES,
         ),
     ),
     Exercise(
@@ -310,7 +353,11 @@ EXERCISES = [
             is_possible(
                 chains, as_states, "Return n_samples franchises, each seating every event."
             ),
-            cases=[([AX], 5, 2, *PRIOR, RNG), ([AX, BX, AX], 0, 1, *PRIOR, RNG)],
+            cases=[
+                ([AX], 5, 2, *PRIOR, RNG),
+                ([AX, BX, AX], 0, 1, *PRIOR, RNG),
+                ([ABX, Y, BX], 1, 4, *DEEP_PRIOR, RNG),
+            ],
             repeats=12,
         ),
         UsesRng("Draws from rng", 1, cases=[([AX] * 4, 0, 2, [0.5, 0.5], [1, 1], 2, RNG)]),
@@ -320,16 +367,23 @@ EXERCISES = [
             chains,
             cases=[
                 ([AX, AX], 0, 2, [0.3, 0.6], [2, 2], 2, RNG),
-                ([((), "x")] * 6, 4, 1, [0.99], [0.01], 10, RNG),  # slow to forget its start
+                ([X] * 4, 0, 2, *SLOW, RNG),
+                ([X] * 6, 1, 1, *SLOW, RNG),
             ],
-            draw=lambda rng: ([AX, BX, AX], 1, 1, *some_prior(rng), RNG),
-            draws=1200,
+            draws=900,
+            glances=[
+                ([X] * 6, 6, 1, *SLOW, RNG),
+                ([AX, AX, AX, AX, X], 0, 1, [0.99, 0.9], [0, 0], 400, RNG),
+            ],
+            glance_draws=160,
             chain=True,
             mistakes={
                 "Every sample is the last state. Sweeps change a franchise in place, so keep a "
-                "copy.deepcopy of it.": last_state_only,
-                "The burn-in sweeps are not run.": lambda events, _, *rest: chains(
-                    events, 0, *rest
+                "copy.deepcopy of it.": expected.last_state_only,
+                "The burn-in sweeps are not run.": altered(chains, 1, lambda _: 0),
+                "There is one sweep too many.": altered(chains, 1, lambda burn_in: burn_in + 1),
+                "Keep each state after its sweep, not before.": (
+                    altered(chains, 1, lambda burn_in: burn_in - 1)
                 ),
             },
         ),

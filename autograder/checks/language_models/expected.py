@@ -1,46 +1,29 @@
-"""Chapter 11: exact answers, the forms of results, and known mistakes.
-
-Every exact distribution here is worked out from ratios of the joint probability of a seating.
-"""
+"""Chapter 11: adapters to the library, the forms of results, and known mistakes."""
 
 import functools
 import math
 from collections.abc import Callable
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from autograder.toolkit.distributions import normalised, then
-from npb_lib.partitions import log_partition_probability
+from autograder.toolkit.distributions import after_visits, marginal, normalised, summed, then
+from npb_lib.seatings import Context, Seating, arrivals, departures, resized, serving, with_customer
 
-Context = tuple[str, ...]
 Event = tuple[Context, str]
-#: A franchise in a form that can be compared: (context, word, size) for each table, sorted.
-State = tuple[tuple[Context, str, int], ...]
 
 
-class Prior(NamedTuple):
-    discounts: tuple[float, ...]
-    strengths: tuple[float, ...]
-    n_words: int
-
-
-def prior_of(discounts: list[float], strengths: list[float], n_words: int, *_: Any) -> Prior:
-    return Prior(tuple(discounts), tuple(strengths), n_words)
-
-
-def as_state(franchise: Any, *_: Any) -> State:
+def as_state(franchise: Any, *_: Any) -> Seating:
     assert isinstance(franchise, dict), "A franchise should be a dict."
     assert all(isinstance(key, tuple) for key in franchise), "A context should be a tuple."
     assert all(franchise.values()), "Delete a restaurant that has no customers."
-    dishes = [(u, w, sizes) for u, room in franchise.items() for w, sizes in room.items()]
+    dishes = [(u, w, sizes) for u, menu in franchise.items() for w, sizes in menu.items()]
     assert all(sizes for *_, sizes in dishes), "Delete a word that has no tables."
     assert all(min(sizes) > 0 for *_, sizes in dishes), "Delete a table that has no customers."
     return tuple(sorted((u, w, size) for u, w, sizes in dishes for size in sizes))
 
 
-def as_states(samples: Any, *_: Any) -> tuple[State, ...]:
+def as_states(samples: Any, *_: Any) -> tuple[Seating, ...]:
     assert isinstance(samples, tuple), "Return a list of franchises."
     try:
         return tuple(map(as_state, samples))
@@ -49,19 +32,15 @@ def as_states(samples: Any, *_: Any) -> tuple[State, ...]:
         raise AssertionError(f"{error} {hint}") from error
 
 
-def as_franchise(state: State) -> dict:
+def as_franchise(tables: Any) -> dict:
     franchise: dict = {}
-    for context, word, size in state:
+    for context, word, size in tables:
         franchise.setdefault(context, {}).setdefault(word, []).append(size)
     return franchise
 
 
-def in_order(franchise: Any, *_: Any) -> dict:
-    return as_franchise(as_state(franchise))
-
-
 @functools.lru_cache(maxsize=10_000)
-def written(state: State, start: State = ()) -> str:
+def written(state: Seating, start: Seating = ()) -> str:
     """The dishes whose tables differ from those of ``start``, briefly enough for a chart."""
     parts = []
     for u, w in sorted({t[:2] for t in state + start}, key=lambda dish: (-len(dish[0]), dish)):
@@ -71,74 +50,24 @@ def written(state: State, start: State = ()) -> str:
     return "; ".join(parts) or "no change"
 
 
-log_partition = functools.lru_cache(maxsize=10_000)(log_partition_probability)
+def weighed(state: Seating, event: Event, d: list, a: list, n_words: int, *_: Any) -> dict:
+    return arrivals(state, *event, 1 / n_words, list(zip(a, d, strict=False)))
 
 
-@functools.lru_cache(maxsize=10_000)
-def log_joint(state: State, prior: Prior) -> float:
-    total = -math.log(prior.n_words) * sum(context == () for context, _, _ in state)
-    for context, tables in groupby(state, key=lambda table: table[0]):
-        sizes, m = tuple(sorted(size for _, _, size in tables)), len(context)
-        total += log_partition(sizes, prior.strengths[m], prior.discounts[m])
-    return total
+def come(state: Seating, event: Event, *prior: Any) -> dict:
+    return normalised(weighed(state, event, *prior).items())
 
 
-def resized(state: State, k: int, change: int) -> State:
-    context, word, size = state[k]
-    table = [(context, word, size + change)] * (size + change > 0)
-    return tuple(sorted([*state[:k], *table, *state[k + 1 :]]))
-
-
-def larger(state: State, context: Context, word: str) -> list[State]:
-    """Every state with one more such token, once for each way of reaching it."""
-    joined = [resized(state, k, 1) for k, table in enumerate(state) if table[:2] == (context, word)]
-    opened = tuple(sorted([*state, (context, word, 1)]))
-    return joined + (larger(opened, context[1:], word) if context else [opened])
-
-
-def ratios(state: State, event: Event, prior: Prior) -> list[tuple[State, float]]:
-    before = log_joint(state, prior)
-    return [(after, math.exp(log_joint(after, prior) - before)) for after in larger(state, *event)]
-
-
-@functools.lru_cache(maxsize=10_000)
-def arrive(event: Event, prior: Prior, state: State) -> dict:
-    return normalised(ratios(state, event, prior))
-
-
-def leave(event: Event, state: State, power: int = 1, passes_up: bool = True) -> dict:
-    chosen = normalised(
-        (k, table[2] ** power) for k, table in enumerate(state) if table[:2] == event
-    )
-    outcomes = []
-    for k, chance in chosen.items():
-        after = {resized(state, k, -1): 1.0}
-        if state[k][2] == 1 and event[0] and passes_up:
-            after = leave((event[0][1:], event[1]), resized(state, k, -1), power)
-        outcomes += [(result, chance * further) for result, further in after.items()]
-    return normalised(outcomes)
-
-
-def swept(events: list[Event], prior: Prior, state: State) -> dict:
-    states = {state: 1.0}
-    for event in events:
-        states = then(states, functools.partial(leave, event))
-        states = then(states, functools.partial(arrive, event, prior))
-    return states
+def gibbs_step(*prior: Any) -> Callable[[Seating, Event], dict]:
+    return functools.cache(lambda s, event: then(departures(s, *event), come, event, *prior))
 
 
 def probability(franchise: dict, context: Context, word: str, *prior: Any) -> float:
-    return sum(ratio for _, ratio in ratios(as_state(franchise), (context, word), prior_of(*prior)))
+    return sum(weighed(as_state(franchise), (context, word), *prior).values())
 
 
 def fewest_tables(events: list[Event]) -> dict:
-    state = functools.reduce(lambda state, e: min(larger(state, *e), key=len), events, State())
-    return as_franchise(state)
-
-
-def raw_counts(events: list[Event]) -> dict:
-    dishes = [(u[start:], w) for u, w in events for start in range(len(u) + 1)]
-    return as_franchise(tuple((*dish, dishes.count(dish)) for dish in set(dishes)))
+    return as_franchise(functools.reduce(lambda s, e: with_customer(s, *e)[0], events, Seating()))
 
 
 def log_table(samples: list[dict], events: list[Event], *prior: Any) -> np.ndarray:
@@ -151,56 +80,76 @@ def averaged(*case: Any) -> float:
 
 
 def additions(franchise: dict, context: Context, word: str, *prior: Any) -> dict:
-    return arrive((context, word), prior_of(*prior), as_state(franchise))
+    return come(as_state(franchise), (context, word), *prior)
 
 
-def removals(franchise: dict, context: Context, word: str, _: Any, **mistake: Any) -> dict:
-    return leave((context, word), as_state(franchise), **mistake)
+def removals(franchise: dict, context: Context, word: str, _: Any) -> dict:
+    return departures(as_state(franchise), context, word)
 
 
 def sweeps(franchise: dict, events: list[Event], *prior: Any) -> dict:
-    return swept(events, prior_of(*prior), as_state(franchise))
+    return after_visits(as_state(franchise), events, gibbs_step(*prior))
 
 
-def chains(events: list[Event], burn_in: int, n_samples: int, *settings: Any) -> dict:
-    prior, states = prior_of(*settings), {State(): 1.0}
-    for event in events:
-        states = then(states, functools.partial(arrive, event, prior))
-    step = functools.cache(functools.partial(swept, events, prior))
+def chains(events: list[Event], burn_in: int, n_samples: int, *prior: Any) -> dict:
+    step = gibbs_step(*prior)
+    sweep = functools.cache(lambda state: after_visits(state, events, step))
+    states = after_visits((), events, lambda state, event: come(state, event, *prior))
     for _ in range(burn_in + 1):
-        states = then(states, step)
-    paths = {(state,): chance for state, chance in states.items()}
+        states = then(states, sweep)
+    paths = marginal(states, lambda state: (state,))
     for _ in range(n_samples - 1):
-        paths = then(paths, lambda path: {(*path, s): p for s, p in step(path[-1]).items()})
+        paths = then(paths, lambda path: {(*path, s): p for s, p in sweep(path[-1]).items()})
     return paths
 
 
-def last_state_only(events: list[Event], burn_in: int, n_samples: int, *settings: Any) -> dict:
-    last = chains(events, burn_in + n_samples - 1, 1, *settings)
-    return {path * n_samples: chance for path, chance in last.items()}
+def raw_counts(events: list[Event]) -> dict:
+    dishes = [(u[start:], w) for u, w in events for start in range(len(u) + 1)]
+    return as_franchise((*dish, dishes.count(dish)) for dish in set(dishes))
 
 
-def by_depth(
-    reference: Callable[..., Any], pick: Callable[[list, int], list]
-) -> Callable[..., Any]:
-    def mistaken(franchise: dict, u: Context, w: str, d: list, a: list, *rest: Any) -> Any:
-        return reference(franchise, u, w, pick(d, len(u)), pick(a, len(u)), *rest)
+def any_table(franchise: dict, context: Context, word: str, _: Any) -> dict:
+    def go(state: Seating, u: Context) -> dict:
+        fewer = normalised((resized(state, k, -1), 1) for k in serving(state, u, word))
+        return then(fewer, lambda s: go(s, u[1:]) if u and len(s) < len(state) else {s: 1.0})
+
+    return go(as_state(franchise), context)
+
+
+def parents_unchanged(reference: Callable[..., dict]) -> Callable[..., dict]:
+    def mistaken(franchise: dict, context: Context, *rest: Any) -> dict:
+        others = [table for table in as_state(franchise) if table[0] != context]
+        return summed(
+            (tuple(sorted(others + [table for table in state if table[0] == context])), chance)
+            for state, chance in reference(franchise, context, *rest).items()
+        )
 
     return mistaken
 
 
+def comes_first(franchise: dict, events: list[Event], *prior: Any) -> dict:
+    return after_visits(
+        as_state(franchise),
+        events,
+        lambda s, event: then(come(s, event, *prior), departures, *event),
+    )
+
+
+def last_state_only(events: list[Event], burn_in: int, n_samples: int, *prior: Any) -> dict:
+    return marginal(chains(events, burn_in + n_samples - 1, 1, *prior), lambda s: s * n_samples)
+
+
 def level_mistakes(reference: Callable[..., Any]) -> dict[str, Any]:
+    def picked(pick: Callable[[list, int], list]) -> Callable[..., Any]:
+        return lambda franchise, u, w, d, a, *rest: reference(
+            franchise, u, w, pick(d, len(u)), pick(a, len(u)), *rest
+        )
+
     return {
         "The whole chain uses one level's hyperparameters. Each restaurant needs its own.": (
-            by_depth(reference, lambda values, m: [values[m]] * (m + 1))
+            picked(lambda values, m: [values[m]] * (m + 1))
         ),
         "The hyperparameters are in reverse order. Entry 0 belongs to the empty context.": (
-            by_depth(reference, lambda values, m: values[m::-1])
+            picked(lambda values, m: values[m::-1])
         ),
     }
-
-
-COUNTING_MISTAKES = {
-    "The shorter contexts count tokens. They should count tables.": raw_counts,
-    "Repeats of an event are lost.": lambda events: fewest_tables([*{*events}]),
-}

@@ -1,7 +1,7 @@
-"""Chapter 12: exact answers, the forms of results, and known mistakes."""
+"""Chapter 12: adapters to the library, the forms of results, and known mistakes."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -9,45 +9,43 @@ from typing import Any
 
 import numpy as np
 
-from autograder.toolkit.distributions import normalised, replaced
+from autograder.checks.adapting import log_draws, uncompiled
+from autograder.checks.common import altered
+from autograder.toolkit.distributions import from_logs, normalised, replaced
 from npb_lib.alignment import block_links, consistent_blocks
 from npb_lib.hmm import forward
 
+#: The pass has to cope with a thousand words, and takes less time on them than compiling would.
+_forward = uncompiled(forward)
 
-def log_weight(origins: list, target: list, table: dict, jump: Callable[[int], float]) -> float:
-    """Run the library's forward pass, uncompiled, with a state 0 that comes before the source."""
+
+def passed(origins: list, target: list, table: dict, jump: Callable[[int], float]) -> tuple:
+    """Run the library's forward pass, with a state 0 that comes before the source."""
     states = range(len(origins) + 1)
-    transition = np.array([[jump(k - before) if k else 0 for k in states] for before in states])
-    emission = np.array([[0, *(table[f][e] for f in origins)] for e in target], dtype=float)
-    arrays = np.eye(len(states))[0], transition.astype(float), emission.reshape(-1, len(states))
-    _, scale = getattr(forward, "py_func", forward)(*arrays, np.zeros(len(target)))
-    return float(np.log(scale).sum())
+    transition = np.array([[jump(k - before) if k else 0.0 for k in states] for before in states])
+    emission = np.array([[0.0, *(table[f][e] for f in origins)] for e in target])
+    start, idle = np.eye(len(states))[0], np.zeros(len(target))
+    return _forward(start, transition, emission.reshape(-1, len(states)), idle)
 
 
 def model1(source: list, target: list, table: dict, null: tuple = (None,)) -> float:
+    """Model 1 is the HMM in which all jumps are equally likely."""
     origins = [*null, *source]
-    if not origins:
-        return 0.0
-    return math.exp(log_weight(origins, target, table, lambda _: 1 / len(origins)))
+    return passed(origins, target, table, lambda _: 1 / len(origins))[1].prod()
 
 
 def hmm(source: list, target: list, table: dict, jumps: dict) -> float:
-    return log_weight(source, target, table, jumps.__getitem__)
+    return np.log(passed(source, target, table, jumps.__getitem__)[1]).sum()
 
 
-def em_step(pairs: list, table: dict, distinct: bool = False) -> dict:
-    """Sum over whole alignments, three target words at a time, which is slow but plain."""
-    counts: dict[Any, Any] = {}
+def em_step(pairs: list, table: dict) -> dict:
+    """Under Model 1, later words say nothing of an origin, so filtering gives its posterior."""
+    shares: dict[Any, list] = defaultdict(list)
     for source, target in pairs:
-        origins = [None, *(dict.fromkeys(source) if distinct else source)]
-        for part in (target[k : k + 3] for k in range(0, len(target), 3)):
-            total = model1(origins[1:], part, table) * len(origins) ** len(part)
-            for chosen in product(origins, repeat=len(part)):
-                links = list(zip(chosen, part, strict=True))
-                share = math.prod(table[f][e] for f, e in links) / total
-                for f, e in links:
-                    counts.setdefault(f, Counter())[e] += share
-    return {f: {e: n / row.total() for e, n in row.items()} for f, row in counts.items()}
+        filtered, _ = passed([None, *source], target, table, lambda _: 1.0)
+        for f, column in zip([None, *source], filtered[1:, 1:].T, strict=True):
+            shares[f] += zip(target, column, strict=True)
+    return {f: normalised(row) for f, row in shares.items()}
 
 
 def blocks(n_source: int, n_target: int, links: set, max_length: int) -> set:
@@ -60,15 +58,8 @@ def tight_blocks(n_source: int, n_target: int, links: set, max_length: int) -> s
     return {(a, b, c, d) for a, b, c, d in found if {(a, c), (b - 1, d - 1)} <= ends}
 
 
-def rising(start: float, n: int) -> float:
-    return math.exp(math.lgamma(start + n) - math.lgamma(start))
-
-
-def together(draws: list, bases: list, counts: dict, alpha: float) -> float:
-    """The Dirichlet-multinomial's closed form."""
-    base = dict(zip(draws, bases, strict=True))
-    above = [rising(counts.get(d, 0) + alpha * base[d], n) for d, n in Counter(draws).items()]
-    return math.prod(above) / rising(sum(counts.values()) + alpha, len(draws))
+def together(*case: Any) -> float:
+    return math.exp(log_draws(*case))
 
 
 def independent(draws: list, bases: list, counts: dict, alpha: float) -> float:
@@ -77,52 +68,64 @@ def independent(draws: list, bases: list, counts: dict, alpha: float) -> float:
 
 def unshared(draws: list, bases: list, counts: dict, alpha: float) -> float:
     """The total grows, but no draw sees an equal one before it."""
-    total = sum(counts.values()) + alpha
-    return (
-        independent(draws, bases, counts, alpha) * total ** len(draws) / rising(total, len(draws))
-    )
+    pairs = enumerate(zip(draws, bases, strict=True))
+    return math.prod(together([d], [b], counts | {None: k}, alpha) for k, (d, b) in pairs)
 
 
-def weight(state: tuple, model: dict, draw: Callable[..., float]) -> float:
+def log_weight(state: tuple, model: dict, draw: Callable[..., float] = together) -> float:
+    """The log of a state's weight over that of the state with no links."""
     links = [(i, j) for i, j in enumerate(state) if j is not None]
-    factors = [model["link"][i][j] / model["null_source"][i] for i, j in links]
-    factors += [1 / model["null_target"][j] for _, j in links]
+    nulls = [model["null_source"][i] * model["null_target"][j] for i, j in links]
     pairs = [(model["source"][i], model["target"][j]) for i, j in links]
-    bases = [model["base"][i][j] for i, j in links]
-    return math.prod(factors) * draw(pairs, bases, model["counts"], model["alpha"])
+    bases, factors = ([model[key][i][j] for i, j in links] for key in ("base", "link"))
+    drawn = draw(pairs, bases, model["counts"], model["alpha"])
+    return np.log([drawn, *factors]).sum() - np.log(nulls).sum()
 
 
-def gibbs(states: set, model: dict, draw: Callable[..., float] = together) -> dict:
-    return normalised((state, weight(state, model, draw)) for state in states)
+def swap_states(partners: list, first: int, second: int) -> set[tuple]:
+    half_done = replaced(tuple(partners), first, partners[second])
+    return {tuple(partners), replaced(half_done, second, partners[first])}
 
 
-def swapped(partners: list, first: int, second: int, model: dict, _: Any, **how: Any) -> dict:
-    other = tuple(partners[{first: second, second: first}.get(i, i)] for i in range(len(partners)))
-    return gibbs({tuple(partners), other}, model, **how)
-
-
-def toggled(partners: list, i: int, j: int, model: dict, _: Any, **how: Any) -> dict:
+def toggle_states(partners: list, i: int, j: int) -> set[tuple]:
     states = {replaced(tuple(partners), i, partner) for partner in (j, None)}
-    if tuple(partners) not in states or any(state.count(j) > 1 for state in states):
-        return {tuple(partners): 1.0}
-    return gibbs(states, model, **how)
+    is_free = tuple(partners) in states and all(state.count(j) < 2 for state in states)
+    return states if is_free else {tuple(partners)}
 
 
-def without(exact: Callable[..., dict], key: str) -> Callable[..., dict]:
-    """The distribution if the factors under ``key`` are taken to be 1."""
-    return lambda state, i, j, model, rng: exact(
-        state, i, j, model | {key: np.ones(np.shape(model[key])).tolist()}, rng
-    )
+def gibbs(states: Callable[..., set], *case: Any, draw: Callable[..., float] = together) -> dict:
+    options = sorted(states(*case[:3]), key=repr)
+    return from_logs((state, log_weight(state, case[3], draw)) for state in options)
+
+
+swapped, toggled = partial(gibbs, swap_states), partial(gibbs, toggle_states)
 
 
 def mistakes(exact: Callable[..., dict]) -> dict[str, Callable[..., dict]]:
+    def changed(key: str, change: Callable = np.ones_like) -> Callable[..., dict]:
+        return altered(exact, 3, lambda model: model | {key: change(model[key])})
+
+    def opposite(*case: Any) -> dict:
+        return normalised((state, 1 / chance) for state, chance in exact(*case).items())
+
+    def metropolis(partners: list, *rest: Any) -> dict:
+        chances, now = exact(partners, *rest), tuple(partners)
+        moves = {state: min(1, p / chances[now]) for state, p in chances.items() if state != now}
+        return {**moves, now: 1 - sum(moves.values())}
+
     return {
-        "The link factors are left out.": without(exact, "link"),
-        "The factors of null source phrases are left out.": without(exact, "null_source"),
-        "The factors of null target phrases are left out.": without(exact, "null_target"),
+        "The link factors are left out.": changed("link"),
+        "The factors of null source phrases are left out.": changed("null_source"),
+        "The factors of null target phrases are left out.": changed("null_target"),
+        "The counts of the other sentences are left out.": changed("counts", lambda _: {}),
         "The pairs of this sentence do not see each other in the counts.": (
             partial(exact, draw=independent)
         ),
+        "A pair that this sentence also links elsewhere has that in its count.": (
+            partial(exact, draw=unshared)
+        ),
+        "Each state gets the other's probability.": opposite,
+        "This is a Metropolis step. Divide a state's weight by the sum of both.": metropolis,
     }
 
 

@@ -1,26 +1,20 @@
-"""Chapter 9: exact answers, the forms of results, and known mistakes."""
+"""Chapter 9: adapters to the library, the forms of results, and known mistakes."""
 
-import functools
-import math
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
+from itertools import groupby
 from typing import Any
 
-from scipy import stats
-
+from autograder.checks.adapting import uncompiled
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, marginal, normalised, then
-from npb_lib.partitions import expected_tables, log_partition_probability
+from autograder.toolkit.distributions import after_visits, beta, marginal, normalised, then
+from npb_lib.partitions import expected_tables
+from npb_lib.seatings import Seating, arrivals, departures, resized, serving
 from npb_lib.sticks import fraction_parameters
-
-Tables = Mapping[str, Iterable[int]]
-#: A restaurant in a form that can be compared: (dish, size) for each table, sorted.
-Room = tuple[tuple[str, int], ...]
 
 
 def new_tables(sizes: list[int], n_more: int, alpha: float, discount: float) -> float:
     given = sum(sizes), len(sizes)
-    return expected_tables(given[0] + n_more, alpha, discount, given=given) - given[1]
+    return uncompiled(expected_tables)(given[0] + n_more, alpha, discount, given=given) - given[1]
 
 
 def fractions(n_sticks: int, alpha: float, discount: float, _: Any, shift: int = 0) -> list[Aspect]:
@@ -28,10 +22,16 @@ def fractions(n_sticks: int, alpha: float, discount: float, _: Any, shift: int =
         return Aspect(
             f"the fraction taken at break {k}",
             lambda weights: weights[k - 1] / (1 - sum(weights[: k - 1])),
-            stats.beta(*fraction_parameters(alpha, discount, k + shift)),
+            beta(*fraction_parameters(alpha, discount, k + shift)),
         )
 
-    return [aspect(k) for k in sorted({1, min(2, n_sticks), n_sticks})]
+    def halves(weights: tuple) -> tuple:
+        return tuple(bool(a.distribution.cdf(a.statistic(weights)) > 0.5) for a in aspects[:2])
+
+    aspects = [aspect(k) for k in sorted({1, min(2, n_sticks), n_sticks})]
+    independent = {(first, second): 0.25 for first in (False, True) for second in (False, True)}
+    both = Aspect("whether the first two fractions exceed their medians", halves, independent)
+    return aspects + [both] * (n_sticks > 1)
 
 
 def are_weights(weights: Any, n_sticks: int, *_: Any) -> None:
@@ -41,102 +41,91 @@ def are_weights(weights: Any, n_sticks: int, *_: Any) -> None:
     assert sum(weights) <= 1 + 1e-9, "The weights cannot add up to more than the whole stick."
 
 
-def as_room(tables: Any, *_: Any) -> Room:
+def as_seating(tables: Any) -> Seating:
     assert isinstance(tables, dict), "The restaurant should be a dict."
     assert all(len(sizes) for sizes in tables.values()), "Remove a dish that has no tables."
-    room = tuple(sorted((dish, size) for dish, sizes in tables.items() for size in sizes))
-    assert all(size > 0 for _, size in room), "Remove a table that has no customers."
-    return room
+    assert all(min(sizes) > 0 for sizes in tables.values()), "Remove a table that has no customers."
+    return tuple(sorted(((), dish, size) for dish, sizes in tables.items() for size in sizes))
 
 
-def written(room: Room, *flag: bool) -> str:
-    """Write an outcome briefly enough for the feedback, as in ``the: 3+1, cat: 1, True``."""
-    sizes: dict[str, list[str]] = defaultdict(list)
-    for dish, size in room:
-        sizes[dish].insert(0, f"{size:g}")
-    dishes = [f"{dish}: {'+'.join(own)}" for dish, own in sizes.items()]
+def written(seating: Seating, *flag: bool) -> str:
+    """Write an outcome briefly enough for the feedback, as in ``cat: 1, the: 3+1, True``."""
+    dishes = [
+        f"{dish}: " + "+".join(reversed([f"{size:g}" for _, _, size in tables]))
+        for dish, tables in groupby(seating, key=lambda table: table[1])
+    ]
     return ", ".join([*(dishes or ["empty"]), *map(str, flag)])
 
 
-def written_moves(chances: dict) -> dict[str, float]:
-    return {written(*move): chance for move, chance in chances.items()}
-
-
 def as_sweep(tables: Any, *_: Any) -> str:
-    return written(as_room(tables))
+    return written(as_seating(tables))
 
 
 def as_move(result: Any, *_: Any) -> str:
     assert isinstance(result, tuple), "Return a pair: the restaurant, and True or False."
     assert len(result) == 2, "Return a pair: the restaurant, and True or False."
     assert result[1] in (True, False), "The second of the pair should be True or False."
-    return written(as_room(result[0]), bool(result[1]))
+    return written(as_seating(result[0]), bool(result[1]))
 
 
-def resized(room: Room, index: int, change: int) -> Room:
-    dish, size = room[index]
-    rest = [*room[:index], *room[index + 1 :]]
-    return tuple(sorted(rest + [(dish, size + change)] * (size + change > 0)))
+def as_moves(tables: dict, chances: dict) -> dict[str, float]:
+    n_tables = len(as_seating(tables))
+    return normalised((written(after, len(after) != n_tables), p) for after, p in chances.items())
 
 
-@functools.lru_cache(maxsize=4096)
-def log_prob(room: Room, alpha: float, discount: float) -> float:
-    return log_partition_probability([size for _, size in room], alpha, discount)
+def next_word(tables: dict, dish: str, base_prob: float, alpha: float, discount: float) -> float:
+    return sum(arrivals(as_seating(tables), (), dish, base_prob, [(alpha, discount)]).values())
 
 
-def arrivals(room: Room, dish: str, base_prob: float, alpha: float, discount: float) -> dict:
-    """The chance of the dish and each next room, as a ratio of joint probabilities."""
-    chances: dict[tuple, float] = defaultdict(float)
-    moves = [(resized(room, k, 1), False) for k in range(len(room)) if room[k][0] == dish]
-    for after, opened in [*moves, (tuple(sorted([*room, (dish, 1)])), True)]:
-        ratio = math.exp(log_prob(after, alpha, discount) - log_prob(room, alpha, discount))
-        chances[after, opened] += ratio * base_prob**opened
-    return chances
+def seatings(tables: dict, dish: str, base_prob: float, a: float, d: float, _: Any) -> dict:
+    return as_moves(tables, arrivals(as_seating(tables), (), dish, base_prob, [(a, d)]))
 
 
-def next_word(tables: Tables, *rest: Any) -> float:
-    return sum(arrivals(as_room(tables), *rest).values())
+def unseatings(tables: dict, dish: str, _: Any) -> dict:
+    return as_moves(tables, departures(as_seating(tables), (), dish))
 
 
-def seatings(tables: Tables, dish: str, base_prob: float, a: float, d: float, _: Any) -> dict:
-    return written_moves(normalised(arrivals(as_room(tables), dish, base_prob, a, d).items()))
+def sweeps(
+    tables: dict, order: list, base: dict, a: float, d: float, _: Any, step: int = 1
+) -> dict:
+    """With a ``step`` of -1, a customer comes before one goes."""
+
+    def come(seating: Seating, dish: str) -> dict:
+        return normalised(arrivals(seating, (), dish, base[dish], [(a, d)]).items())
+
+    first, second = [lambda seating, dish: departures(seating, (), dish), come][::step]
+    ends = after_visits(
+        as_seating(tables), order, lambda s, dish: then(first(s, dish), second, dish)
+    )
+    return marginal(ends, written)
 
 
-def departures(room: Room, dish: str, weight: Callable[[int], float] = float) -> dict:
-    own = [(k, size) for k, (served, size) in enumerate(room) if served == dish]
-    return normalised(((resized(room, k, -1), size == 1), weight(size)) for k, size in own)
+def any_table(tables: dict, dish: str, _: Any) -> dict:
+    start = as_seating(tables)
+    return as_moves(
+        tables, normalised((resized(start, k, -1), 1) for k in serving(start, (), dish))
+    )
 
 
-def unseatings(tables: Tables, dish: str, _: Any, weight: Callable[[int], float] = float) -> dict:
-    return written_moves(departures(as_room(tables), dish, weight))
+def new_table_mistakes(reference: Callable[..., Any]) -> dict[str, Any]:
+    """Return the mistakes that give a new table the wrong weight, as if its base were wrong."""
 
+    def counting(count: Callable[..., float]) -> Callable[..., Any]:
+        def mistaken(tables: dict, dish: str, h: float, a: float, d: float, *rest: Any) -> Any:
+            ratio = (a + d * count(tables, dish, h)) / (a + d * len(as_seating(tables)))
+            return reference(tables, dish, h * ratio if tables else h, a, d, *rest)
 
-def sweeps(tables: Tables, order: list[str], base: dict, a: float, d: float, _: Any) -> dict:
-    def come_back(left: tuple[Room, bool], dish: str) -> dict:
-        chances = arrivals(left[0], dish, base[dish], a, d)
-        return normalised((after, chance) for (after, _), chance in chances.items())
+        return mistaken
 
-    def move(room: Room, dish: str) -> dict:
-        return then(departures(room, dish), come_back, dish)
-
-    return marginal(after_visits(as_room(tables), order, move), written)
-
-
-def miscounted(reference: Callable[..., Any], count: Callable[..., int]) -> Callable[..., Any]:
-    """Return the reference, with ``count(tables, dish)`` tables in the weight of a new one."""
-
-    def mistaken(tables: dict, dish: str, base_prob: float, a: float, d: float, *rest: Any) -> Any:
-        ratio = (a + d * count(tables, dish)) / (a + d * len(as_room(tables)))
-        return reference(tables, dish, base_prob * ratio, a, d, *rest)
-
-    return mistaken
-
-
-MISCOUNTS = {
-    "The weight of a new table should count the tables of every dish, not only this one's.": (
-        lambda tables, dish: len(tables.get(dish, []))
-    ),
-    "The weight of a new table should count tables, and len(tables) counts dishes.": (
-        lambda tables, dish: len(tables)
-    ),
-}
+    return {
+        "The weight of a new table should count the tables of every dish, not only this one's.": (
+            counting(lambda tables, dish, _: len(tables.get(dish, [])))
+        ),
+        "The weight of a new table should count tables, and len(tables) counts dishes.": (
+            counting(lambda tables, *_: len(tables))
+        ),
+        "Each occupied table adds the discount to the weight of a new one.": counting(lambda *_: 0),
+        "The base probability multiplies the whole weight of a new table, not only alpha.": (
+            counting(lambda tables, _, h: len(as_seating(tables)) / h)
+        ),
+    }

@@ -1,23 +1,23 @@
-"""Chapter 14: exact answers, the forms of results, and known mistakes."""
+"""Chapter 14: adapters to the library, the forms of results, and known mistakes."""
 
-import math
+import functools
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from scipy.special import expit
 
+from autograder.checks.adapting import log_draws
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, marginal, replaced
+from autograder.toolkit.distributions import after_visits, from_logs, marginal, replaced
 from npb_lib.grammars.substitution.fragments import (
     Address,
     Fragment,
     elementary_trees,
     log_joint,
     nodes,
-    rule_at,
 )
-from npb_lib.grammars.substitution.voting import commonest, expected_rules
+from npb_lib.grammars.substitution.voting import anchored_rules, commonest, expected_rules
 
 Cuts = tuple[frozenset[Address], ...]
 
@@ -33,45 +33,38 @@ def parses(samples: list[tuple], score: Callable = expected_rules) -> tuple:
     return derivation[0], commonest(trees), max(scores, key=scores.__getitem__)
 
 
-def votes_by_span(trees: list[Fragment]) -> dict[Fragment, int]:
-    """Score the trees as if a rule were anchored by its two ends alone."""
+def miscounted_votes(anchor: Callable[[tuple], Any]) -> Callable[[list[tuple]], Fragment]:
+    """Return the MER parse if a rule were anchored by ``anchor(positions)``."""
 
-    def spans(tree: Fragment) -> list[tuple]:
-        found = []
+    def score(trees: list[Fragment]) -> dict[Fragment, int]:
+        own = {tree: [(r, anchor(at)) for r, at in anchored_rules(tree)] for tree in trees}
+        votes = Counter(rule for tree in trees for rule in own[tree])
+        return {tree: sum(map(votes.__getitem__, rules)) for tree, rules in own.items()}
 
-        def end_of(node: Fragment, start: int) -> int:
-            end = start
-            for child in node[1:]:
-                end = end + 1 if isinstance(child, str) else end_of(child, end)
-            found.append((rule_at(node), start, end))
-            return end
-
-        end_of(tree, 0)
-        return found
-
-    votes = Counter(span for tree in trees for span in spans(tree))
-    return {tree: sum(votes[span] for span in spans(tree)) for tree in trees}
+    return lambda samples: parses(samples, score)[2]
 
 
-def split_chance(same: bool = True, seated: bool = True, pooled: bool = False) -> Callable:
-    """Return the conditional as a ratio of joint probabilities, or as a mistake would have it."""
+VOTING_MISTAKES = {
+    "A tree votes once for each time that it was sampled.": (
+        lambda samples: parses([(tree, ()) for tree in dict(samples)])[2]
+    ),
+    "An anchored rule also records where its children meet.": (
+        miscounted_votes(lambda positions: (positions[0], positions[-1]))
+    ),
+    "A rule gets a vote only from a tree that has it in the same place.": miscounted_votes(len),
+}
 
-    def chance(
-        joined: Fragment, upper: Fragment, lower: Fragment, counts: dict, base: dict, alpha: float
-    ) -> float:
-        def weight(added: list[Fragment]) -> float:
-            product = 1.0
-            for fragment, n in Counter(added).items():
-                start = counts.get(fragment, 0) + alpha * base[fragment]
-                product *= math.prod(start + i * same for i in range(n))
-            for label, n in Counter("" if pooled else f[0] for f in added).items():
-                start = alpha + sum(m for f, m in counts.items() if pooled or f[0] == label)
-                product /= math.prod(start + i * seated for i in range(n))
-            return product
 
-        return 1 / (1 + weight([joined]) / weight([upper, lower]))
+def split_chance(*case: Any, slip: str = "") -> float:
+    joined, upper, lower, counts, base, alpha = case
 
-    return chance
+    def log_next(fragment: Fragment, before: dict) -> float:
+        uses = Counter(counts) + Counter(before)
+        own = {f: n for f, n in uses.items() if f[0] == fragment[0] or slip == "pooled"}
+        return log_draws([fragment], [base[fragment]], own, alpha)
+
+    seen = {"unseated": {}, "unseen": {upper[:1]: 1}}.get(slip, {upper: 1})
+    return float(expit(log_next(upper, {}) + log_next(lower, seen) - log_next(joined, {})))
 
 
 def as_cuts(result: Any, trees: list[Fragment], *_: Any) -> tuple:
@@ -80,22 +73,23 @@ def as_cuts(result: Any, trees: list[Fragment], *_: Any) -> tuple:
     return tuple(map(frozenset, result))
 
 
-def after_sweep(
-    trees: list[Fragment], cuts: Sequence[set], order: list[tuple], *model: Any
-) -> dict[tuple, float]:
-    """Follow every branch of the sweep, with conditionals from the joint probability."""
+def after_sweep(trees: list, cuts: list, order: list, *model: Any, stale: bool = False) -> dict:
+    """With ``stale``, every tree sees the others as they were at the start."""
+    start, pieces = tuple(map(frozenset, cuts)), functools.cache(elementary_trees)
 
+    @functools.cache
     def score(state: Cuts) -> float:
         pairs = zip(trees, state, strict=True)
-        return log_joint([f for pair in pairs for f in elementary_trees(*pair)], *model[:3])
+        return log_joint([f for pair in pairs for f in pieces(*pair)], *model[:3])
 
     def move(state: Cuts, visit: tuple[int, Address]) -> dict:
         j, address = visit
-        flipped = replaced(state, j, state[j] ^ {address})
-        chance = float(expit(score(flipped) - score(state)))
-        return {flipped: chance, state: 1 - chance}
+        return from_logs(
+            (replaced(state, j, own), score(replaced(start if stale else state, j, own)))
+            for own in (state[j], state[j] ^ {address})
+        )
 
-    return after_visits(tuple(map(frozenset, cuts)), order, move)
+    return after_visits(start, order, move)
 
 
 def ends_of_sweep(trees: list, cuts: list, order: list, *model: Any) -> list[Aspect]:

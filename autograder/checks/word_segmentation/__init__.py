@@ -5,82 +5,89 @@ from functools import partial
 
 import numpy as np
 
+from autograder.checks import inputs
+from autograder.checks.common import LOG_SLACK, altered, not_logged, out_of_order
+from autograder.checks.criteria import Product, RestoresCounts
+from autograder.checks.word_segmentation import expected
 from autograder.checks.word_segmentation.expected import (
     Words,
-    all_cuts,
     bigram,
     boundary,
-    counted,
-    cut_at,
     joint,
-    keeps_the_rest,
-    log_words,
-    long_proposal,
-    mean_scores,
-    miscounted,
-    misjudged,
     next_word,
-    proposals,
     respelt,
     scores,
-    spells,
     transitions,
-    without_endings,
-    without_twin,
 )
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 
-WORDS = ["a", "b", "ab", "ba", "aa", "aba", "abab"]
+WORDS = ["a", "b", "aa", "ab", "ba", "A", "aba", "abab", "é1" * 4, "ab" * 10]
+LONG = "Abbé" * 6
 
 
-def some_words(rng: np.random.Generator, n_utterances: int) -> Words:
-    return [rng.choice(WORDS, (rng.integers(1, 5),)).tolist() for _ in range(n_utterances)]
+def some_words(rng: np.random.Generator, n_utterances: int = 0, words: list = WORDS) -> Words:
+    n_utterances = n_utterances or inputs.some_size(rng, 1, 12)
+    return [inputs.some_tokens(rng, words, int(rng.integers(1, 5))) for _ in range(n_utterances)]
 
 
 def some_prior(rng: np.random.Generator) -> tuple[float, float, int]:
-    return round(rng.uniform(0.5, 9), 1), round(rng.uniform(0.1, 0.9), 2), int(rng.integers(2, 5))
+    return inputs.some_positive(rng), inputs.some_probability(rng, 2), inputs.some_size(rng, 5, 100)
+
+
+def some_counts(rng: np.random.Generator) -> tuple[dict, int]:
+    words = inputs.shuffled(rng, WORDS)[: inputs.some_size(rng, 0, 6)]
+    counts = inputs.some_counts(rng, len(words), 500).tolist()
+    return dict(zip(words, counts, strict=True)), sum(counts)
 
 
 def scores_case(rng: np.random.Generator) -> tuple:
-    gold = some_words(rng, int(rng.integers(1, 4)))
+    gold = some_words(rng, words=WORDS[: inputs.one_of(rng, 1, 3, 10)])
     texts = ["".join(words) for words in gold]
-    return gold, [list(cut_at(text, rng.integers(len(text), size=2).tolist())) for text in texts]
-
-
-def next_word_case(rng: np.random.Generator) -> tuple:
-    counts = counted(some_words(rng, 2))
-    return str(rng.choice(WORDS)), counts, sum(counts.values()), *some_prior(rng)
+    return gold, [list(expected.cut_at(t, rng.integers(len(t), size=3).tolist())) for t in texts]
 
 
 def boundary_case(rng: np.random.Generator, twins: bool = False, hot: bool = False) -> tuple:
-    counts = counted(some_words(rng, 2))
-    n_words, (left, right) = sum(counts.values()), rng.permutation(WORDS[:5])[:2].tolist()
+    (counts, n_words), (left, right, *_) = some_counts(rng), inputs.shuffled(rng, [*WORDS, LONG])
+    right = left if twins or (hot and rng.random() < 0.3) else right
     power = round(rng.uniform(0.1, 0.9), 1) if hot else 1
-    others = counts, n_words, int(rng.integers(1, n_words + 2))
-    return left, left if twins else right, *others, *some_prior(rng), power
+    others = counts, n_words, inputs.some_size(rng, 1, n_words + 1)
+    return left, right, *others, *some_prior(rng), power
 
 
 def bigram_case(rng: np.random.Generator, edge: bool = False) -> tuple:
-    words = ["$", "a", "ab", "ba"]
+    words = ["$", *inputs.shuffled(rng, [*WORDS, LONG])[:3]]
     tables = [
-        (str(rng.choice(words)), str(rng.choice(words)), int(rng.integers(1, 5)))
-        for _ in range(rng.integers(2, 9))
+        (*inputs.some_tokens(rng, words, 2), inputs.some_size(rng, 1, 20))
+        for _ in range(inputs.some_size(rng, 0, 12))
     ]
-    previous, word = str(rng.choice(words)), "$" if edge else str(rng.choice(words[1:]))
+    previous, word = inputs.one_of(rng, *words), "$" if edge else words[1]
     (gamma, p_end, _), (alpha, p_stop, n_symbols) = some_prior(rng), some_prior(rng)
-    return previous, word, tables, gamma, alpha, p_end, p_stop, n_symbols
+    return previous, word, tables + tables[:1], gamma, alpha, p_end, p_stop, n_symbols
 
 
 def proposal_case(rng: np.random.Generator) -> tuple:
-    utterance = "".join(rng.choice(["a", "b"], 4))
-    words = sorted({word for words in all_cuts(utterance) for word in words})
-    return utterance, {word: round(rng.uniform(0.3, 2), 1) for word in words}, RNG
+    """Draw a sparse lexicon. Scaling a weight for each symbol changes no probability."""
+    needed, scale = inputs.some_tokens(rng, WORDS[:7], 3), inputs.one_of(rng, 1, 1, 1e-9, 1e6)
+    utterance = "".join(needed)
+    others = [utterance[i : i + rng.integers(1, 5)] for i in rng.integers(len(utterance), size=6)]
+    words = inputs.shuffled(rng, [*needed, *others, "bb"])
+    weights = {
+        w: float(f"{inputs.some_positive(rng, 0.01, 100) * scale ** len(w):.2g}") for w in words
+    }
+    return utterance, weights, RNG
 
 
 def sweep_case(rng: np.random.Generator, n_utterances: int = 2, power: float = 1) -> tuple:
-    segmentation = [["ab", *words[:2]] for words in some_words(rng, n_utterances)]
-    sites = [(int(rng.integers(2)), int(i)) for i in rng.permutation([1, 2, 2])]
-    return segmentation, sites, *some_prior(rng), power, RNG
+    words = WORDS[: inputs.one_of(rng, 3, 5, 10)]
+    text = [["ab", *own[:2]] for own in some_words(rng, n_utterances, words)] + [["a"]]
+    gaps = [(j, i) for j in (0, n_utterances - 1) for i in range(1, len("".join(text[j])))]
+    return (
+        text,
+        [gaps[k] for k in inputs.some_order(rng, len(gaps), 4)],
+        *some_prior(rng),
+        power,
+        RNG,
+    )
 
 
 TWINS = "When left equals right, the second word sees the first in the counts."
@@ -101,26 +108,31 @@ EXERCISES = [
                 ([["a", "a"], ["a", "a"]], [["a", "a"], ["aa"]]),
             ],
             draw=scores_case,
+            n_drawn=20,
             mistakes={
                 "Precision and recall are swapped.": lambda gold, found: scores(found, gold),
                 "Give the scores from 0 to 100.": lambda *case: [s / 100 for s in scores(*case)],
-                "This is the mean of the utterances' scores. Add up the counts first.": mean_scores,
+                "This is the mean of the utterances' scores. Add up the counts first.": (
+                    expected.mean_scores
+                ),
             },
         ),
         brackets="([",
     ),
     Exercise(
         "word_probability",
-        Formula(
+        Product(
             "Old and new words",
             3,
             next_word,
             cases=[
                 ("no", {"no": 2}, 2, 1, 0.5, 2),
-                ("a", {}, 0, 3, 0.2, 26),
+                ("aaa", {}, 0, 3, 0.2, 1),
+                (LONG * 2, {}, 0, 3, 0.2, 26),
                 ("cat", {"a": 4, "cat": 0}, 4, 20, 0.3, 26),
             ],
-            draw=next_word_case,
+            draw=lambda rng: (inputs.one_of(rng, *WORDS), *some_counts(rng), *some_prior(rng)),
+            n_drawn=24,
             mistakes={
                 "A word of k symbols goes on k - 1 times, not k times.": partial(
                     respelt, lambda word, alpha, p_stop, n_symbols: 1 - p_stop
@@ -141,17 +153,13 @@ EXERCISES = [
             3,
             joint,
             cases=[([["no", "no"]], 1, 0.5, 2), ([["a"]], 2, 0.3, 3), ([["a"], ["a"]], 2, 0.3, 3)],
-            draw=lambda rng: (some_words(rng, int(rng.integers(1, 4))), *some_prior(rng)),
+            draw=lambda rng: (some_words(rng), *some_prior(rng)),
+            n_drawn=20,
+            slack=LOG_SLACK,
             mistakes={
+                **not_logged(joint),
                 "The probability of which words end their utterances is missing.": (
-                    lambda words, *prior: log_words(counted(words), *prior)
-                ),
-                "The counts carry over from one utterance to the next.": (
-                    lambda words, *prior: (
-                        joint(words, *prior)
-                        - log_words(counted(words), *prior)
-                        + sum(log_words(counted([utterance]), *prior) for utterance in words)
-                    )
+                    lambda text, *prior: expected.log_words(sum(text, []), {}, *prior)
                 ),
             },
         ),
@@ -159,8 +167,10 @@ EXERCISES = [
             "A long text",
             1,
             joint,
-            draw=lambda rng: (some_words(rng, 700), *some_prior(rng)),
-            n_drawn=2,
+            cases=[([WORDS * 200], 20, 0.5, 50), ([WORDS[:2]] * 1000, 1, 0.5, 2)],
+            draw=lambda rng: (some_words(rng, 40) * 12, *some_prior(rng)),
+            n_drawn=1,
+            slack=LOG_SLACK,
         ),
     ),
     Exercise(
@@ -171,24 +181,28 @@ EXERCISES = [
             boundary,
             cases=[("a", "b", {}, 0, 1, 1, 0.5, 2, 1), ("a", "b", {"ab": 2}, 2, 3, 1, 0.5, 2, 1)],
             draw=boundary_case,
+            n_drawn=30,
             mistakes={
                 "This is the probability of one word, not of two.": lambda *c: 1 - boundary(*c),
-                "The extra word does not end its utterance, and that factor is missing.": partial(
-                    misjudged, without_endings
+                "The extra word does not end its utterance, and that factor is missing.": (
+                    expected.without_endings
                 ),
                 "The second word follows the first, so its denominator is larger by 1.": partial(
-                    misjudged, lambda *case: math.log1p(1 / (case[3] + case[5]))
+                    boundary, log_error=lambda *case: math.log1p(1 / (case[3] + case[5]))
                 ),
             },
         ),
-        Formula(
+        RestoresCounts(
             "The same word twice",
             1,
             boundary,
-            cases=[("no", "no", {}, 0, 1, 1, 0.5, 2, 1)],
+            cases=[
+                ("no", "no", {}, 0, 1, 1, 0.5, 2, 1),
+                ("a", "a", {"a": 3, "aa": 1}, 4, 2, 1, 0.5, 2, 1),
+            ],
             draw=partial(boundary_case, twins=True),
             n_drawn=10,
-            mistakes={TWINS: partial(misjudged, without_twin)},
+            mistakes={TWINS: partial(boundary, log_error=expected.without_twin)},
         ),
         Formula(
             "Annealing",
@@ -197,7 +211,7 @@ EXERCISES = [
             draw=partial(boundary_case, hot=True),
             n_drawn=10,
             mistakes={
-                "power is not used.": lambda *case: boundary(*case[:-1], 1),
+                "power is not used.": altered(boundary, 8, lambda _: 1),
                 "Raise both choices to the power, and normalise afterwards.": (
                     lambda *case: boundary(*case[:-1], 1) ** case[-1]
                 ),
@@ -206,30 +220,26 @@ EXERCISES = [
     ),
     Exercise(
         "bigram_probability",
-        Formula(
+        Product(
             "A word",
             3,
             bigram,
-            cases=[("$", "no", TABLES, 1, 2, 0.5, 0.5, 2), ("a", "!", [], 3, 2, 0.2, 0.4, 2)],
+            cases=[("$", "no", TABLES, 1, 2, 0.5, 0.5, 2), ("a", LONG, [], 3, 2, 0.2, 0.4, 9)],
             draw=bigram_case,
+            n_drawn=30,
             mistakes={
                 "The shared restaurant has a customer for each table, whatever its size.": (
-                    lambda previous, word, tables, *settings: bigram(
-                        previous,
-                        word,
-                        [(v, w, 1) for v, w, size in tables for _ in range(size)],
-                        *settings,
-                    )
+                    altered(bigram, 2, lambda t: [(v, w, 1) for v, w, n in t for _ in range(n)])
                 ),
                 "gamma and alpha are swapped.": lambda v, w, tables, gamma, alpha, *rest: bigram(
                     v, w, tables, alpha, gamma, *rest
                 ),
-                "A word's base probability is scaled by 1 - p_end.": lambda *case: bigram(
-                    *case[:5], 0, *case[6:]
+                "A word's base probability is scaled by 1 - p_end.": altered(
+                    bigram, 5, lambda _: 0
                 ),
             },
         ),
-        Formula(
+        Product(
             "The end of the utterance",
             1,
             bigram,
@@ -243,7 +253,7 @@ EXERCISES = [
         Property(
             "The words spell the utterance",
             1,
-            spells,
+            expected.spells,
             cases=[("a", {"a": 0.1}, RNG), ("abc", ABC, RNG), ("aab", {"a": 9, "ab": 1}, RNG)],
             repeats=20,
         ),
@@ -251,17 +261,31 @@ EXERCISES = [
         Sampler(
             "A short utterance has the exact distribution",
             3,
-            proposals,
+            expected.proposals,
             cases=[("abc", ABC, RNG), ("aaaaa", {"a" * k: 0.5**k for k in range(1, 6)}, RNG)],
-            draw=proposal_case,
-            draws=2000,
+            draws=1600,
+            glances=[
+                ("abcdef", {"ab": 1e-20, "cd": 1e-20, "ef": 1e-20, "f": 1}, RNG),
+                ("ab" * 20, {"ab" * 20: 2, "ab" * 19: 3, "a": 1, "b": 1, "ab" * 13: 1}, RNG),
+                ("aaaaa", {"a": 10**5, "aa": 10**9}, RNG),
+            ],
+            glance=proposal_case,
+            n_glanced=8,
+            mistakes={
+                "A word's weight must be multiplied by the forward sum of all that precedes it.": (
+                    partial(expected.greedy, end=-1)
+                ),
+                "Each word is drawn without regard to the weight of what must follow it.": (
+                    partial(expected.greedy, end=0)
+                ),
+            },
         ),
         Sampler(
             "So has a long one",
             1,
-            long_proposal,
+            expected.long_proposal,
             cases=[("abcd" * 10, {**ABC, "d": 0.3, "cd": 0.5, "bcd": 2, "abcd": 1}, RNG)],
-            draws=400,
+            draws=200,
         ),
     ),
     Exercise(
@@ -269,7 +293,7 @@ EXERCISES = [
         Property(
             "Changes only the given sites",
             1,
-            keeps_the_rest,
+            expected.keeps_the_rest,
             cases=[
                 ([["ab", "c"], ["d"]], [], 1, 0.5, 4, 1, RNG),
                 NONO,
@@ -277,7 +301,7 @@ EXERCISES = [
             ],
             draw=sweep_case,
             n_drawn=8,
-            repeats=20,
+            repeats=10,
         ),
         UsesRng("Draws from rng", 1, cases=[([["abc"]], [(0, 1), (0, 2)], 5, 0.7, 3, 0.5, RNG)]),
         Sampler(
@@ -285,10 +309,19 @@ EXERCISES = [
             2,
             transitions,
             cases=[NONO, ([["a", "b"], ["ab"]], [(0, 1)], 9, 0.9, 2, 1, RNG)],
-            draws=2000,
+            draws=1600,
+            glances=[
+                ([[LONG[:22], LONG[22:]], [LONG]], [(0, 22)], 1, 0.5, 26, 1, RNG),
+                ([["ab", "ab"]], [(0, 2)], 1e4, 1e-6, 10, 1, RNG),
+                ([["a", "b"], ["ab"]] + [["a"], ["b"]] * 20, [(1, 1)], 1, 0.5, 2, 1, RNG),
+            ],
             mistakes={
-                "The stretch's old words are still in n_words.": partial(miscounted, False),
-                "The stretch's old words are not taken out first.": partial(miscounted, True),
+                "The stretch's old words are still in n_words.": partial(
+                    expected.miscounted, False
+                ),
+                "The stretch's old words are not taken out first.": partial(
+                    expected.miscounted, True
+                ),
             },
         ),
         Sampler(
@@ -300,22 +333,24 @@ EXERCISES = [
                 ([["ab"]], [(0, 1)] * 10, 0.5, 0.9, 2, 1, RNG),
                 ([["a", "ba"], ["b"]], [(0, 2), (0, 1), (0, 2)], 3, 0.5, 2, 1, RNG),
             ],
-            draw=sweep_case,
-            draws=2400,
-            mistakes={
-                "The sites are not visited in the order given.": (
-                    lambda words, sites, *rest: transitions(words, sorted(sites), *rest)
-                )
-            },
+            draws=1200,
+            glances=[
+                ([["aa"], ["aa"]], [(0, 1), (1, 1)] * 3, 1, 0.9, 2, 1, RNG),
+                ([["abab"]], [(0, 2), (0, 1), (0, 3)], 0.01, 0.9, 26, 1, RNG),
+            ],
+            glance=sweep_case,
+            n_glanced=8,
+            mistakes=out_of_order(transitions, "sites", position=1),
         ),
         Sampler(
             "Annealing, and a larger text",
             2,
             transitions,
             cases=[([["a", "b"], ["ab"]], [(0, 1)], 0.5, 0.5, 2, 0.3, RNG)],
-            draw=partial(sweep_case, n_utterances=12, power=0.5),
             draws=1200,
-            mistakes={"power is not used.": lambda *case: transitions(*case[:5], 1, RNG)},
+            glance=lambda rng: sweep_case(rng, 12, inputs.one_of(rng, 0.1, 0.5)),
+            n_glanced=4,
+            mistakes={"power is not used.": altered(transitions, 5, lambda _: 1)},
         ),
     ),
 ]

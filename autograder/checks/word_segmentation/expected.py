@@ -1,17 +1,20 @@
-"""Chapter 10: exact answers, the forms of results, and known mistakes."""
+"""Chapter 10: adapters to the library, the forms of results, and known mistakes."""
 
+import functools
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
 import numpy as np
-from scipy.special import betaln, expit, logit
+from scipy.special import expit
 
+from autograder.checks.adapting import log_draws
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
+from autograder.toolkit.distributions import after_visits, from_logs, marginal, normalised, replaced
 from npb_lib.segmentation import log_base_probability, score_segmentation, unigram_log_joint
+from npb_lib.segmentation.enumeration import all_segmentations
 
 Words = list[list[str]]
 
@@ -32,19 +35,22 @@ def mean_scores(gold: Words, predicted: Words) -> list[float]:
     return np.mean([scores([g], [p]) for g, p in zip(gold, predicted, strict=True)], 0).tolist()
 
 
-def log_words(counts: dict[str, int], *prior: Any) -> float:
-    """The log probability of the words alone, without the ends of utterances."""
-    return unigram_log_joint(counts, 0, *prior) + math.log(sum(counts.values()) + 1)
+def spelling(word: str, p_stop: float, n_symbols: int) -> float:
+    return math.exp(log_base_probability(len(word), n_symbols, p_stop))
+
+
+def log_words(words: list[str], counts: dict, alpha: float, *speller: Any) -> float:
+    """The log probability of further words alone, without the ends of utterances."""
+    return log_draws(words, [spelling(word, *speller) for word in words], counts, alpha)
 
 
 def next_word(word: str, counts: dict[str, int], _: int, *prior: Any) -> float:
-    more = {**counts, word: counts.get(word, 0) + 1}
-    return math.exp(log_words(more, *prior) - log_words(counts, *prior))
+    return math.exp(log_words([word], counts, *prior))
 
 
 def respelt(factor: Callable[..., float], word: str, counts: dict, n: int, *prior: Any) -> float:
     """The next word's probability if its base probability were off by ``factor``."""
-    novel = next_word(word, {"z" * 30: n}, n, *prior)
+    novel = next_word(word, {"": n}, n, *prior)
     return next_word(word, counts, n, *prior) + (factor(word, *prior) - 1) * novel
 
 
@@ -52,48 +58,49 @@ def joint(segmentation: Any, *prior: Any) -> float:
     return unigram_log_joint(counted(segmentation), len(segmentation), *prior)
 
 
-def boundary(left: str, right: str, counts: dict, _: int, ends: int, *settings: Any) -> float:
-    *prior, power = settings
+def boundary(*case: Any, log_error: Callable[..., float] = lambda *_: 0) -> float:
+    """A mistake adds ``log_error(*case)`` to the log odds, before they are annealed."""
+    left, right, counts, _, ends, *prior, power = case
     apart, joined = (
         unigram_log_joint(Counter(counts) + Counter(words), ends, *prior)
         for words in ([left, right], [left + right])
     )
-    return float(expit(power * (apart - joined)))
+    return float(expit(power * (apart - joined + log_error(*case))))
 
 
-def misjudged(log_error: Callable[..., float], *case: Any) -> float:
-    """The boundary's probability if its untempered log odds were off by ``log_error``."""
-    return float(expit(logit(boundary(*case)) + case[-1] * log_error(*case)))
-
-
-def without_endings(left: str, right: str, counts: dict, n: int, ends: int, *_: Any) -> float:
-    return betaln(ends + 1, n - ends + 2) - betaln(ends + 1, n - ends + 3)
+def without_endings(
+    left: str, right: str, counts: dict, _: int, ends: int, *settings: Any
+) -> float:
+    apart, joined = (log_words(w, counts, *settings[:3]) for w in ([left, right], [left + right]))
+    return float(expit(settings[3] * (apart - joined)))
 
 
 def without_twin(left: str, right: str, counts: dict, n: int, _: int, *settings: Any) -> float:
-    unseen, seen = (Counter(counts) + Counter([first]) for first in ("z" * 30, left))
-    chances = [next_word(right, others, n + 1, *settings[:3]) for others in (unseen, seen)]
-    return math.log(chances[0] / chances[1])
+    unseen, seen = (Counter(counts) + Counter([first]) for first in ("", left))
+    return log_words([right], unseen, *settings[:3]) - log_words([right], seen, *settings[:3])
 
 
 def bigram(previous: str, word: str, tables: list, *settings: Any) -> float:
-    gamma, alpha, p_end, p_stop, n_symbols = settings
-    spelling = math.exp(log_base_probability(len(word), n_symbols, p_stop))
-    probability = p_end if word == "$" else (1 - p_end) * spelling
-    own = [w for v, w, size in tables if v == previous for _ in range(size)]
-    for dishes, concentration in ([w for _, w, _ in tables], gamma), (own, alpha):
-        weights = [1.0] * len(dishes) + [concentration]
-        probability = np.average([*(w == word for w in dishes), probability], weights=weights)
-    return float(probability)
-
-
-def all_cuts(utterance: str) -> Iterator[tuple[str, ...]]:
-    for bits in range(2 ** (len(utterance) - 1)):
-        yield cut_at(utterance, [i for i in range(1, len(utterance)) if bits >> (i - 1) & 1])
+    gamma, alpha, p_end, *speller = settings
+    base = p_end if word == "$" else (1 - p_end) * spelling(word, *speller)
+    shared = math.exp(log_draws([word], [base], Counter(w for _, w, _ in tables), gamma))
+    own = Counter(w for v, w, size in tables if v == previous for _ in range(size))
+    return math.exp(log_draws([word], [min(shared, 1)], own, alpha))
 
 
 def proposals(utterance: str, weights: dict[str, float], _: Any = None) -> dict[tuple, float]:
-    return normalised((ws, math.prod(weights.get(w, 0) for w in ws)) for ws in all_cuts(utterance))
+    options = all_segmentations(utterance, weights.__contains__)
+    return normalised((words, math.prod(map(weights.__getitem__, words))) for words in options)
+
+
+def greedy(utterance: str, weights: dict[str, float], _: Any, end: int) -> dict[tuple, float]:
+    """What comes of drawing each word from one ``end``, 0 or -1, by its own weight alone."""
+    chances = {}
+    for word in sorted({words[end] for words in proposals(utterance, weights)}):
+        rest = utterance.removesuffix(word) if end else utterance.removeprefix(word)
+        for words, chance in (greedy(rest, weights, _, end) if rest else {(): 1}).items():
+            chances[(*words, word) if end else (word, *words)] = chance * weights[word]
+    return normalised(chances.items())
 
 
 def long_proposal(_: str, weights: dict[str, float], rng: Any) -> list[Aspect]:
@@ -112,36 +119,35 @@ def spells(words: Any, utterance: str, *_: Any) -> None:
     assert all(words), "A word cannot be empty."
 
 
+def either_way(state: tuple, site: tuple[int, int]) -> list[tuple]:
+    """The text with a boundary at the site, and without one."""
+    j, i = site
+    cuts, text = set(accumulate(map(len, state[j]))), "".join(state[j])
+    return [replaced(state, j, cut_at(text, c)) for c in (cuts | {i}, cuts - {i})]
+
+
 def transitions(segmentation: Words, sites: list, *settings: Any) -> dict[tuple, float]:
-    """The exact distribution after visiting the sites, from the joint probability alone."""
     *prior, power, _ = settings
-
-    def move(state: tuple, site: tuple[int, int]) -> dict:
-        j, i = site
-        cuts, text = set(accumulate(map(len, state[j]))), "".join(state[j])
-        apart, joined = (replaced(state, j, cut_at(text, c)) for c in (cuts | {i}, cuts - {i}))
-        log_odds = power * (joint(apart, *prior) - joint(joined, *prior))
-        return {apart: expit(log_odds), joined: expit(-log_odds)}
-
-    return after_visits(tuple(map(tuple, segmentation)), sites, move)
+    score = functools.cache(lambda state: (state, power * joint(state, *prior)))
+    start = tuple(map(tuple, segmentation))
+    return after_visits(start, sites, lambda *visit: from_logs(map(score, either_way(*visit))))
 
 
 def miscounted(in_counts: bool, segmentation: Words, sites: list, *settings: Any) -> dict:
-    """One site's distribution if its stretch stays in the total, and perhaps in the counts.
+    """The distribution if each stretch stays in the total, and perhaps in the counts."""
 
-    The stretch must be the whole of the first utterance.
-    """
-    (alpha, p_stop, n_symbols, *_), [(_, i)] = settings, sites
-    text, rest = "".join(segmentation[0]), tuple(map(tuple, segmentation[1:]))
-    left, right, n = text[:i], text[i:], sum(map(len, segmentation))
-    counts = counted(segmentation if in_counts else rest)
-    one, first, second = (
-        counts.get(w, 0) + alpha * math.exp(log_base_probability(len(w), n_symbols, p_stop))
-        for w in (text, left, right)
-    )
-    goes_on = (n - len(segmentation) + 2) / (n + 3)
-    two = first * (second + (left == right)) / (n + 1 + alpha) * goes_on
-    return {((left, right), *rest): two / (one + two), ((text,), *rest): one / (one + two)}
+    def move(state: tuple, site: tuple[int, int]) -> dict:
+        apart, joined = either_way(state, site)
+        k = list(accumulate(map(len, apart[site[0]]))).index(site[1])
+        left, right = apart[site[0]][k : k + 2]
+        counts = Counter(counted(state))
+        if not in_counts:
+            counts = Counter(counted(joined)) - Counter([left + right])
+            counts["?"] = 1 + (state == apart)
+        chance = boundary(left, right, counts, 0, len(state), *settings[:4])
+        return {apart: chance, joined: 1 - chance}
+
+    return after_visits(tuple(map(tuple, segmentation)), sites, move)
 
 
 def keeps_the_rest(result: Any, segmentation: Words, sites: list, *_: Any) -> None:
