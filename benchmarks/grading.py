@@ -3,6 +3,7 @@
 python -m benchmarks.grading compare    100 chapter 1 submissions, both ways
 python -m benchmarks.grading others     every other chapter, on fewer submissions
 python -m benchmarks.grading scale      100 and 1,000 submissions, a tenth of them damaged
+python -m benchmarks.grading start      releasing every chapter, and grading one notebook
 """
 
 import csv
@@ -148,6 +149,14 @@ def scale(folder: Path) -> None:
     print(f"Core-seconds per submission: {each:.3f}, of which answers and checks {work:.3f}")
 
 
+def start(folder: Path) -> None:
+    seconds, _ = timed(folder.parent, "autograder.cli", "release", folder.name)
+    shutil.rmtree(folder)
+    print(
+        f"npb release: {seconds:.1f} s. npb grade, one notebook: {ours(folder, FIRST, 1)[0]:.1f} s"
+    )
+
+
 def main() -> None:
     print(hardware())
     with tempfile.TemporaryDirectory() as temporary:
@@ -160,6 +169,8 @@ def main() -> None:
                     compare(folder, chapter, 20, 2)
             case ["scale"]:
                 scale(folder)
+            case ["start"]:
+                start(folder)
             case _:
                 sys.exit(__doc__)
 
