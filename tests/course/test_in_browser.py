@@ -250,3 +250,15 @@ def test_the_site_holds_no_model_answer():
         page = (SITE / f"book/exercises/{chapter}.html").read_text("utf-8")
         assert "BEGIN SOLUTION" not in page
         assert page.count("data-exercise=") == sum(c.role == "answer" for c in cells(chapter))
+
+
+def test_a_chapters_program_can_be_changed_and_run(context):
+    page = opened(context, f"book/{CHAPTER}.html")
+    program = page.locator("[data-program]")
+    assert "bias  heads" in run(program)
+    for path in sorted((SITE.parents[1] / "book/try_it").glob("*.py")):
+        printed = run(program, path.read_text("utf-8"))
+        assert len(printed.splitlines()) >= 4
+        assert "Error" not in printed
+    program.get_by_role("button", name="Reset").click()
+    assert "N_FLIPS" in code(program)
