@@ -33,7 +33,7 @@ def cpu_seconds() -> float:
 
 def ours(order: int, gold: list[list[str]], n_sweeps: int) -> float:
     """Fit with the paper's annealing, and return the token F."""
-    model = MODELS[order](n_sweeps=n_sweeps, first_power=0.1, random_state=0)
+    model = MODELS[order](n_sweeps=n_sweeps, first_power=0.1, n_chains=1, random_state=0)
     return score_segmentation(gold, model.fit(map("".join, gold)).segmentation_).token.f
 
 
@@ -88,7 +88,7 @@ def scaling(gold: list[list[str]]) -> None:
     }
     for order, model in MODELS.items():
         for name, text in texts.items():
-            seconds, _ = timed(model(n_sweeps=10, first_power=0.1).fit, text)
+            seconds, _ = timed(model(n_sweeps=10, first_power=0.1, n_chains=1).fit, text)
             tracemalloc.start()
             model().start(text)
             megabytes = tracemalloc.get_traced_memory()[1] / 1e6
@@ -96,16 +96,15 @@ def scaling(gold: list[list[str]]) -> None:
             print(f"order {order} {name:25}{seconds:6.2f} s{megabytes:6.0f} MB")
 
 
-def defaults(gold: list[list[str]]) -> None:
-    """Print the time and token F of each model at its defaults."""
+def new_text(gold: list[list[str]]) -> None:
+    """Print how long each model takes to segment the corpus afresh."""
     text = ["".join(words) for words in gold]
     for order, model in MODELS.items():
-        seconds, fitted = timed(model(random_state=0).fit, text)
-        token_f = score_segmentation(gold, fitted.segmentation_).token.f
-        print(f"order {order} at its defaults: {seconds:.1f} s, token F {token_f:.1f}")
-        print(f"order {order} segments the corpus afresh in {timed(fitted.segment, text)[0]:.2f} s")
+        fitted = model(n_sweeps=20, n_chains=1, random_state=0).fit(text)
+        seconds = min(timed(fitted.segment, text)[0] for _ in range(5))
+        print(f"order {order} segments the corpus afresh in {seconds:.3f} s")
 
 
 if __name__ == "__main__":
-    for measure in sweep_times, scaling, defaults:
+    for measure in sweep_times, scaling, new_text:
         measure(load_brent())

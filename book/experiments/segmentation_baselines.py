@@ -45,11 +45,13 @@ def experiment(quick: bool) -> dict[str, Any]:
         "MBDP-1": MBDPSegmenter(max_word_length=NO_LIMIT),
     }
     em = [describe(gold, PenalisedEMSegmenter(e, max_word_length=NO_LIMIT)) for e in EXPONENTS]
+    default = PenalisedEMSegmenter(max_word_length=NO_LIMIT)
     return {
         "corpus": corpus_credit("brent"),
         **{name: describe(gold, model) for name, model in incremental.items()},
         "validation_utterances": N_VALIDATION,
         "em": em,
+        "default_em": {**describe(gold, default), "exponent": default.exponent_},
         "chosen_em": max(em, key=lambda fit: fit["validation_token_f"]),
     }
 

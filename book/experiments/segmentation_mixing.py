@@ -13,8 +13,8 @@ from npb_lib.segmentation import BigramSegmenter, Chain, UnigramSegmenter, score
 SEED = 0
 #: Numbers of sweeps that take the two samplers of a model about the same time.
 N_SWEEPS = {
-    "unigram": {"boundary": 4000, "blocked": 600},
-    "bigram": {"boundary": 1500, "blocked": 400},
+    "unigram": {"boundary": 2000, "blocked": 700},
+    "bigram": {"boundary": 1500, "blocked": 450},
 }
 MODELS = {"unigram": UnigramSegmenter, "bigram": BigramSegmenter}
 

@@ -9,7 +9,7 @@ from npb_lib.segmentation import BigramSegmenter, UnigramSegmenter
 
 
 def experiment(quick: bool) -> dict[str, Any]:
-    """Run each model from three seeds, and score the last sample."""
+    """Run each model from three seeds, and score its words."""
     gold = load_phrases()[: 300 if quick else None]
     results: dict[str, Any] = {"seeds": SEEDS}
     for name, model in {"unigram": UnigramSegmenter(), "bigram": BigramSegmenter()}.items():

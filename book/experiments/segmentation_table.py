@@ -47,7 +47,7 @@ def describe(gold: list[list[str]], model: Any) -> dict[str, Any]:
 def experiment(quick: bool) -> dict[str, Any]:
     """Run each model from three seeds, and score the last sample."""
     gold = load_brent()[: 300 if quick else None]
-    settings = {"n_sweeps": 20 if quick else 20_000, "first_power": 0.1}
+    settings = {"n_sweeps": 20 if quick else 20_000, "first_power": 0.1, "n_chains": 1}
     results: dict[str, Any] = {"corpus": corpus_credit("brent"), "seeds": SEEDS}
     for name, model in {"unigram": UnigramSegmenter(), "bigram": BigramSegmenter()}.items():
         model.set_params(max_word_length=NO_LIMIT, **settings)

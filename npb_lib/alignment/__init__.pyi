@@ -1,8 +1,10 @@
+from .links import MarkedLinks as MarkedLinks
 from .links import alignment_error_rate as alignment_error_rate
 from .links import block_links as block_links
 from .links import consistent_blocks as consistent_blocks
 from .links import format_links as format_links
 from .links import parse_links as parse_links
+from .links import read_links as read_links
 from .pairs import read_parallel as read_parallel
 from .phrases.enumeration import all_alignments as all_alignments
 from .phrases.enumeration import maximum_likelihood as maximum_likelihood

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Iterable
 from itertools import product
+from os import PathLike
 
+from npb_lib._core.text import read_lines
 from npb_lib.alignment.pairs import Phrase, PhrasePair
 
 #: (source position, target position), from 0.
@@ -12,23 +14,55 @@ Links = set[tuple[int, int]]
 Block = tuple[int, int, int, int]
 
 
+class MarkedLinks(set[tuple[int, int]]):
+    """A set of *sure* links, with others in ``possible`` that an aligner may find or miss."""
+
+    def __init__(
+        self, sure: Iterable[tuple[int, int]] = (), possible: Iterable[tuple[int, int]] = ()
+    ) -> None:
+        super().__init__(sure)
+        self.possible: Links = set(possible) - self
+
+
 def format_links(links: Links) -> str:
-    """Write one pair's links as aligners and Moses do.
+    """Write one pair's links as aligners and Moses do, and any possible link as ``i?j``.
 
     >>> format_links({(1, 2), (0, 0)})
     '0-0 1-2'
     """
-    return " ".join(f"{i}-{j}" for i, j in sorted(links))
+    every = sorted(links | _possible(links))
+    return " ".join(f"{i}{'-' if (i, j) in links else '?'}{j}" for i, j in every)
 
 
-def parse_links(line: str) -> Links:
-    """Read what :func:`format_links` writes."""
-    links = set()
+def parse_links(line: str) -> MarkedLinks:
+    """Read what :func:`format_links` writes. A possible link may also be written ``ipj``.
+
+    >>> links = parse_links("0-0 1?2")
+    >>> sorted(links), links.possible
+    ([(0, 0)], {(1, 2)})
+    """
+    sure: Links = set()
+    possible: Links = set()
     for link in line.split():
-        if not (match := re.fullmatch(r"([0-9]+)-([0-9]+)", link)):
-            raise ValueError(f"{link!r} is not a link. Write two positions, as in '3-4'.")
-        links.add((int(match[1]), int(match[2])))
+        if not (match := re.fullmatch(r"([0-9]+)([-?pP])([0-9]+)", link)):
+            raise ValueError(f"{link!r} is not a link. Write '3-4', or '3?4' if only possible.")
+        (sure if match[2] == "-" else possible).add((int(match[1]), int(match[3])))
+    return MarkedLinks(sure, possible)
+
+
+def read_links(path: str | PathLike[str]) -> list[MarkedLinks]:
+    """Read a file with a line of links for each sentence pair."""
+    links = []
+    for number, line in enumerate(read_lines(path), start=1):
+        try:
+            links.append(parse_links(line))
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
     return links
+
+
+def _possible(links: Links) -> Links:
+    return links.possible if isinstance(links, MarkedLinks) else set()
 
 
 def block_links(blocks: Iterable[Block]) -> Links:
@@ -43,17 +77,26 @@ def phrases_of(block: Block, source: Phrase, target: Phrase) -> PhrasePair:
 
 
 def alignment_error_rate(gold: Iterable[Links], predicted: Iterable[Links]) -> float:
-    """Return 1 minus the F-score of the links of a corpus. Every gold link counts as sure.
+    """Return 1 minus the F-score of the links of a corpus.
+
+    A gold link that is only possible (see :class:`MarkedLinks`) is right to find and no fault to
+    miss. With found links A, sure links S, and P for both kinds, the rate is
+    ``1 - (|A & S| + |A & P|) / (|A| + |S|)``.
 
     >>> alignment_error_rate([{(0, 0), (1, 1), (2, 2)}], [{(0, 0)}])
     0.5
+    >>> alignment_error_rate([parse_links("0-0 1?1 2?2")], [{(0, 0), (1, 1)}])
+    0.0
     """
     gold, predicted = list(gold), list(predicted)
     if len(gold) != len(predicted):
         raise ValueError(f"There are {len(gold)} gold alignments and {len(predicted)} predicted.")
-    shared = sum(len(right & found) for right, found in zip(gold, predicted, strict=True))
+    hits = sum(
+        2 * len(right & found) + len(_possible(right) & found)
+        for right, found in zip(gold, predicted, strict=True)
+    )
     total = sum(map(len, gold + predicted))
-    return 1 - 2 * shared / total if total else 0.0
+    return 1 - hits / total if total else 0.0
 
 
 def consistent_blocks(n_source: int, n_target: int, links: Links, max_length: int) -> list[Block]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Hashable, Iterable
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
+from npb_lib._core.text import read_lines, split_tokens
 from npb_lib._core.validation import check_token_lists
 
 Pair = tuple[list[Any], list[Any]]
@@ -16,12 +16,20 @@ MAX_WORDS = 400
 
 
 def read_parallel(source: str | PathLike[str], target: str | PathLike[str]) -> list[Pair]:
-    """Read pairs from two UTF-8 files with one sentence a line and spaces between words."""
-    sides = []
-    for path in source, target:
-        with Path(path).open(encoding="utf-8-sig", newline="\n") as file:
-            sides.append([line.split() for line in file])
-    return check_pairs(*sides)
+    """Read pairs from two UTF-8 files with one sentence a line.
+
+    Spaces and tabs part the words. A no-break space is part of its word, as it is for Moses.
+    """
+    sides = [list(map(split_tokens, read_lines(path))) for path in (source, target)]
+    if len(sides[0]) != len(sides[1]):
+        raise ValueError(
+            f"{source} has {len(sides[0])} lines and {target} has {len(sides[1])}. "
+            "Each line must translate the same line of the other file."
+        )
+    for path, sentences in zip((source, target), sides, strict=True):
+        for number, words in enumerate(sentences, start=1):
+            _check_length(f"{path}, line {number},", len(words))
+    return list(zip(*sides, strict=True))
 
 
 def check_pairs(pairs: Any, targets: Any = None) -> list[Pair]:
@@ -31,6 +39,8 @@ def check_pairs(pairs: Any, targets: Any = None) -> list[Pair]:
         advice = "such as [(['la', 'casa'], ['the', 'house'])]"
         if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
             raise TypeError(f"Pass a list of sentence pairs, {advice}.")
+        if isinstance(pairs, set | frozenset):
+            raise TypeError("pairs is a set, which has no order. Pass sorted(pairs) or a list.")
         pairs = list(pairs)
         for index, pair in enumerate(pairs):
             if not isinstance(pair, tuple | list) or len(pair) != 2:
@@ -47,9 +57,13 @@ def check_pairs(pairs: Any, targets: Any = None) -> list[Pair]:
         )
     checked = list(zip(sources, targets, strict=True))
     for index, (source, target) in enumerate(checked):
-        if (length := max(len(source), len(target))) > MAX_WORDS:
-            raise ValueError(
-                f"Pair {index} has a sentence of {length} words, and the limit is {MAX_WORDS}. "
-                "Split it or leave it out."
-            )
+        _check_length(f"Pair {index}", max(len(source), len(target)))
     return checked
+
+
+def _check_length(where: str, length: int) -> None:
+    if length > MAX_WORDS:
+        raise ValueError(
+            f"{where} has a sentence of {length} words, and the limit is {MAX_WORDS}. "
+            "Split it or leave it out."
+        )

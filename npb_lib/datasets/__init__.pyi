@@ -1,6 +1,7 @@
 from .associated_press import load_ap as load_ap
 from .brent import load_brent as load_brent
 from .brown import load_brown as load_brown
+from .chinese import load_chinese as load_chinese
 from .downloads import CorpusUnavailableError as CorpusUnavailableError
 from .downloads import corpus_credit as corpus_credit
 from .downloads import corpus_files as corpus_files

@@ -3,6 +3,7 @@ from .baselines.incremental import NGSSegmenter as NGSSegmenter
 from .baselines.penalised import PenalisedEMSegmenter as PenalisedEMSegmenter
 from .bigram.model import BigramSegmenter as BigramSegmenter
 from .chain import Chain as Chain
+from .description import description_length as description_length
 from .scores import Score as Score
 from .scores import Scores as Scores
 from .scores import glued_words as glued_words

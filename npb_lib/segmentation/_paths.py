@@ -40,6 +40,6 @@ def read_path(path: Path, text: Text, lengths: np.ndarray, start: int, stop: int
     """Make a path the words from position ``start`` up to ``stop``."""
     path.size[0] = 0
     while start < stop:
-        length = np.int64(lengths[start])
+        length = lengths[start]
         append(path, word_at(text, start, length))
         start += length

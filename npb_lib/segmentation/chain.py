@@ -5,7 +5,9 @@ from abc import ABC, abstractmethod
 import numpy as np
 
 from npb_lib._core.validation import check_choice, check_number
-from npb_lib.segmentation._text import Symbols, Text, read_words
+from npb_lib.segmentation._scorer import Scorer
+from npb_lib.segmentation._stream import Stream, Symbols, read_words
+from npb_lib.segmentation._text import Text
 
 SAMPLERS = ("boundary", "blocked")
 
@@ -22,11 +24,12 @@ class Chain(ABC):
     """
 
     def __init__(
-        self, utterances: list[Symbols], text: Text, lengths: np.ndarray, rng: np.random.Generator
+        self, stream: Stream, text: Text, lengths: np.ndarray, rng: np.random.Generator
     ) -> None:
-        self.utterances, self.text, self.lengths, self.rng = utterances, text, lengths, rng
+        self.stream, self.text, self.lengths, self.rng = stream, text, lengths, rng
         self.log_joint = 0.0
         self.acceptance_rate = 1.0
+        self.trace = np.empty(0)  # of the sweeps that a segmenter's fit has run
 
     def sweep(self, power: float = 1.0, sampler: str = "boundary") -> float:
         """Redraw every boundary, or every utterance, with probabilities raised to ``power``.
@@ -42,7 +45,11 @@ class Chain(ABC):
 
     def segmentation(self) -> list[list[Symbols]]:
         """Return the present words of each utterance."""
-        return read_words(self.utterances, self.lengths)
+        return read_words(self.stream, self.lengths)
+
+    @abstractmethod
+    def freeze(self) -> Scorer:
+        """Return the model's predictions with the present counts, as ``segment`` uses them."""
 
     @abstractmethod
     def _sweep_boundaries(self, power: float, uniforms: np.ndarray) -> None:

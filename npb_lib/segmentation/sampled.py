@@ -1,46 +1,80 @@
-"""How both models are fitted: annealing a Markov chain (chapter 10)."""
+"""How both models are fitted: annealing Markov chains, which then vote (chapter 10)."""
 
 from collections.abc import Callable
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
-from npb_lib._core.validation import as_rng, check_number
-from npb_lib.fitting import annealing_power, run_sweeps
-from npb_lib.segmentation._text import (
-    check_utterances,
-    given_lengths,
-    index_substrings,
-    random_lengths,
+import numpy as np
+
+from npb_lib._core.validation import as_rng, check_choice, check_count, check_number
+from npb_lib.fitting import (
+    annealing_power,
+    run_sweeps,
+    side_by_side,
+    spawn_rngs,
+    start_or_continue,
 )
-from npb_lib.segmentation.chain import Chain
-from npb_lib.segmentation.decoding import Scorer, Segmenter
+from npb_lib.segmentation._stream import Stream, given_lengths, read_stream
+from npb_lib.segmentation._text import index_substrings, lengths_from_starts, random_lengths
+from npb_lib.segmentation.chain import SAMPLERS, Chain
+from npb_lib.segmentation.segmenter import Segmenter
 
 
 class SampledSegmenter(Segmenter):
     """What the unigram and the bigram segmenter share."""
 
-    _frozen: ClassVar[Callable[..., Scorer]]
-
     def fit(self, utterances: Any, y: None = None) -> Self:
-        """Segment unspaced strings, or lists of symbols, and keep the last sample."""
+        """Segment unspaced strings, or lists of symbols."""
         first_power = check_number("first_power", self.first_power, 0.01, 1)
-        chain = self.start(utterances)
+        n_sweeps = check_count("n_sweeps", self.n_sweeps, minimum=1)
+        check_choice("sampler", self.sampler, SAMPLERS)
+        stream = read_stream(utterances)
+        run = start_or_continue(
+            self, lambda: (self._new_chains(stream), n_sweeps), stream.utterances, ["sampler"]
+        )
+        chains, n_annealed = run.state  # a warm start stays cool
 
-        def sweep(number: int) -> float:
-            still_to_go = (1 - annealing_power(number, self.n_sweeps)) / 0.9
-            return chain.sweep(1 - (1 - first_power) * still_to_go, self.sampler)
+        def anneal(chain: Chain) -> Chain:
+            def sweep(number: int) -> float:
+                still_to_go = (1 - annealing_power(number, n_annealed)) / 0.9
+                return chain.sweep(1 - (1 - first_power) * still_to_go, self.sampler)
 
-        self.log_joint_ = run_sweeps(sweep, self.n_sweeps, progress=self.progress)
-        self._keep(chain.segmentation(), type(self)._frozen(chain, self.max_word_length))
+            chain.trace = run_sweeps(sweep, n_sweeps, earlier=chain.trace, progress=self.progress)
+            return chain
+
+        voters = side_by_side(anneal, chains, self.n_jobs)
+        self.traces_ = [chain.trace for chain in voters]
+        self.log_joint_ = self.traces_[0]
+        chosen = voters[0] if len(voters) == 1 else self._vote(voters)
+        self._keep(stream, chosen.lengths, chosen.freeze(), self.max_word_length)
         return self
 
     def start(self, utterances: Any, initial: Any = None) -> Chain:
-        """Return the Markov chain that ``fit`` would run, to step through one sweep at a time.
+        """Return a Markov chain such as ``fit`` runs, to step through one sweep at a time.
 
         It starts from ``initial``, the words of each utterance, or else from random boundaries.
         """
         make_chain, rng = self._chain_maker(), as_rng(self.random_state)
-        utterances = check_utterances(utterances)
-        text = index_substrings(utterances, self.max_word_length)
+        stream = read_stream(utterances)
+        text = index_substrings(stream, self.max_word_length)
         if initial is None:
-            return make_chain(utterances, text, random_lengths(text, rng), rng)
-        return make_chain(utterances, text, given_lengths(text, utterances, initial), rng)
+            return make_chain(stream, text, random_lengths(text, rng), rng)
+        return make_chain(stream, text, given_lengths(stream, initial, text.longest), rng)
+
+    def _chain_maker(self) -> Callable[..., Chain]:
+        """Check the prior's settings, and return what makes a chain with them."""
+        raise NotImplementedError
+
+    def _new_chains(self, stream: Stream) -> list[Chain]:
+        make_chain, rng = self._chain_maker(), as_rng(self.random_state)
+        n_chains = check_count("n_chains", self.n_chains, minimum=1)
+        text = index_substrings(stream, self.max_word_length)
+        rngs = [rng] if n_chains == 1 else spawn_rngs(rng, n_chains)
+        return [make_chain(stream, text, random_lengths(text, rng), rng) for rng in rngs]
+
+    def _vote(self, chains: list[Chain]) -> Chain:
+        """Return a state with each boundary that at least half of the chains have."""
+        stream, text = chains[0].stream, chains[0].text
+        shares = np.mean([chain.lengths > 0 for chain in chains], axis=0)
+        lengths = lengths_from_starts(text, shares >= 0.5)
+        # Its tables are drawn from a fixed seed, so that a warm start finds the chains untouched.
+        return self._chain_maker()(stream, text, lengths, np.random.default_rng(0))

@@ -179,7 +179,8 @@ def test_files_in_and_out(aligner, synthetic, tmp_path):
         (([("la casa", "the house")],), "Split each text"),
         (([["a", "b", "c"]],), "not a .source, target. pair"),
         (([(["a"], [])],), "nothing to align"),
-        (([([None], ["x"])],), "null word"),
+        (([([None], ["x"])],), "Pair 0 has None"),
+        (({(("a",), ("x",))},), "is a set"),
         (([],), "nothing to align"),
     ],
 )
@@ -211,6 +212,80 @@ def test_the_decoder_reorders_and_copies(synthetic):
     assert output == ["however", "a", "blue", "house"]
     assert decoder.translate(["zorro"]) == ["zorro"]
     assert decoder.translate([]) == []
+
+
+@pytest.mark.parametrize("settings", [{}, {"n_hmm": 0}, {"n_hmm": 1, "agree": False}], ids=str)
+def test_training_pairs_are_predicted_as_they_were_fitted(synthetic, settings):
+    pairs = [*synthetic.pairs[:200], ([], ["x"])]
+    model = WordAligner(**settings).fit(pairs)
+    assert model.predict(pairs[::-1]) == model.alignments_[::-1]
+    n_words = sum(len(side) for pair in pairs[:-1] for side in pair)
+    assert model.score(pairs) == pytest.approx(model.log_likelihood_[-1] / n_words)
+    assert model.predict([]) == []
+    assert model.predict([[]], [["x"]]) == [set()]
+
+
+def test_new_pairs_are_aligned_as_well_as_old_ones(synthetic):
+    model = WordAligner().fit(synthetic.pairs[:700])
+    old = alignment_error_rate(synthetic.links[:700], model.alignments_)
+    assert (
+        alignment_error_rate(synthetic.links[700:], model.predict(synthetic.pairs[700:]))
+        < old + 0.04
+    )
+    unseen = [(["juan", "vio", "una", "cebra"], ["john", "saw", "a", "zebra"]), (["zz"], ["yy"])]
+    assert model.predict(unseen) == [{(0, 0), (1, 1), (2, 2), (3, 3)}, {(0, 0)}]
+
+
+@pytest.mark.parametrize("aligner", ALIGNERS, ids=["word", "dp", "hdp"])
+def test_score_prefers_true_translations(aligner, synthetic):
+    model = clone(aligner).set_params(random_state=0).fit(synthetic.pairs[:200])
+    sources, targets = zip(*synthetic.pairs[200:230], (["cebra"], ["zebra"]), ([], []), strict=True)
+    score = model.score(sources, targets)
+    assert -np.inf < model.score(sources, targets[1:] + targets[:1]) < score < 0
+    assert model.score(sources, targets) == score
+
+
+def test_the_phrase_score_is_the_rise_in_the_log_joint():
+    """One new pair of known words has a single likely alignment."""
+    pairs = [(["a"], ["x"])] * 5 + [(["b"], ["y"])] * 5
+    model = PhraseAligner(alpha=1e-6, p_null=1e-9, n_sweeps=2, random_state=0).fit(pairs)
+    assert 2 * model.score(pairs[:1]) == pytest.approx(np.log(0.1 * 5 / 10), abs=1e-4)
+
+
+@pytest.mark.parametrize("n_chains", [1, 3])
+def test_a_warm_start_continues_the_chains_on_any_number_of_cores(synthetic, n_chains):
+    pairs = synthetic.pairs[:40]
+    model = PhraseAligner("hdp", merge=False, n_sweeps=10, n_chains=n_chains, random_state=0)
+    whole = clone(model).fit(pairs)
+    parts = []
+    for n_jobs in 1, 2:
+        part = clone(model).set_params(n_sweeps=4, n_jobs=n_jobs).fit(pairs)
+        parts.append(pickle.loads(pickle.dumps(part)).set_params(n_sweeps=6, warm_start=True))
+        np.testing.assert_array_equal(parts[-1].fit(pairs).traces_, whole.traces_)
+        assert parts[-1].phrases_ == whole.phrases_
+    assert parts[0].phrase_table_ == parts[1].phrase_table_
+    assert parts[0].alignments_ == parts[1].alignments_
+    with pytest.raises(ValueError, match="the data"):
+        parts[0].fit(pairs[1:])
+
+
+def test_chains_pool_their_samples(synthetic):
+    pairs = synthetic.pairs[:40]
+    model = PhraseAligner(n_sweeps=2, n_chains=3, random_state=0).fit(pairs)
+    samples = [chain.blocks() for chain, _ in model._run.state[1]]
+    for links, *blocks in zip(model.alignments_, *samples, strict=True):
+        votes = Counter(link for sample in blocks for link in block_links(sample))
+        assert links == {link for link in votes if votes[link] >= 2}
+    n_linked = sum(bool(block_links([b])) for sample in samples for pair in sample for b in pair)
+    assert sum(model.phrase_table_.values()) == pytest.approx(n_linked / 3)
+
+
+def test_the_container_does_not_matter(synthetic):
+    pairs, model = synthetic.pairs[:30], PhraseAligner(n_sweeps=4, random_state=0)
+    expected = clone(model).set_params(operators=sorted(model.operators)).fit(pairs).phrases_
+    model.set_params(operators=set(model.operators))
+    for outer, inner in (tuple, tuple), (iter, np.array), (list, iter):
+        assert model.fit(outer([tuple(map(inner, pair)) for pair in pairs])).phrases_ == expected
 
 
 def test_europarl(corpus):

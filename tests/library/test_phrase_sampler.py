@@ -139,7 +139,12 @@ def test_the_hierarchy_seats_its_customers_exactly(rng):
 
 
 def test_the_seating_test_catches_a_bug(catches_bug):
-    catches_bug(check_tables, seat_piece, "order.source_base, rng", "0.0, rng")
+    catches_bug(
+        check_tables,
+        seat_piece,
+        "(base, order.source_base, order.target_base)",
+        "(base, 0.0, order.target_base)",
+    )
 
 
 def visited(step, wanted):

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
+from npb_lib._core.slots import find_slot
 from npb_lib.datasets import load_brent
 from npb_lib.segmentation import (
     BigramSegmenter,
@@ -23,9 +24,10 @@ from npb_lib.segmentation import (
     score_segmentation,
     unigram_log_joint,
 )
+from npb_lib.segmentation._scorer import EDGE_WORD, NOVEL, score_after
+from npb_lib.segmentation._stream import read_stream
 from npb_lib.segmentation._text import index_substrings
 from npb_lib.segmentation.baselines.penalised import expected_counts
-from npb_lib.segmentation.lattice import new_lattice
 from npb_lib.testing import assert_never_falls
 from tests.library.test_segmentation_samplers import cuts_of, random_text, unigram_by_chain_rule
 
@@ -80,7 +82,7 @@ def test_the_closed_form_is_the_chain_rule(segmentation):
 
 @given(texts, st.integers(1, 5))
 def test_equal_substrings_and_no_others_share_an_id(utterances, longest):
-    text, ids = index_substrings(utterances, longest), set()
+    text, ids = index_substrings(read_stream(utterances), longest), set()
     for edge, utterance in zip(text.edges[:-1], filter(None, utterances), strict=True):
         for start in range(len(utterance)):
             for size in range(1, min(longest, len(utterance) - start) + 1):
@@ -137,7 +139,8 @@ def test_bad_text_is_refused(model, bad):
 @pytest.mark.parametrize(
     "setting",
     [{"alpha": 0}, {"gamma": np.nan}, {"p_stop": 1}, {"p_end": 0}, {"n_sweeps": 0}]
-    + [{"sampler": "gibbs"}, {"first_power": 0}, {"max_word_length": 0}],
+    + [{"sampler": "gibbs"}, {"first_power": 0}, {"max_word_length": 0}]
+    + [{"n_chains": 0}, {"n_jobs": 0}, {"gamma": 1e300}],
     ids=str,
 )
 def test_bad_settings_are_refused(setting):
@@ -165,26 +168,36 @@ def test_a_chain_starts_where_it_is_told():
 def test_independent_words_are_recovered(model, rng):
     vocabulary = ["look", "doggy", "the", "nice", "what", "cup", "hi", "mummy"]
     gold = [rng.choice(vocabulary, rng.integers(1, 5)).tolist() for _ in range(150)]
-    model = clone(model).set_params(n_sweeps=1000, first_power=0.1, random_state=rng)
+    model = clone(model).set_params(n_sweeps=1000, n_chains=1, first_power=0.1, random_state=rng)
     assert score_segmentation(gold, model.fit(map("".join, gold)).segmentation_).token.f > 75
 
 
-def total_score(scorer, words):
-    total, previous = 0.0, ()
-    for word in map(tuple, words):
-        if word in scorer.words:
-            total, previous = total + scorer.known(previous, word), word
-        else:
-            total, previous = total + scorer.novel(previous) + sum(map(scorer.symbol, word)), None
-    return total + scorer.end(previous)
+def scores_of(model, words):
+    """Return the score of each word and of the end, by plain look-ups in the model's tables."""
+    scorer, previous, scores = model._scorer, EDGE_WORD, []
+    for word in words:
+        symbols, slot = read_stream([word], model._alphabet).symbols[1:-1], 0
+        for symbol in symbols:
+            if not (slot := find_slot(scorer.words, slot, symbol)):
+                break
+        slot = int(slot) if scorer.words.entries["known"][slot] else NOVEL
+        scores.append(
+            score_after(scorer, previous, slot) + scorer.symbols[symbols].sum() * (not slot)
+        )
+        previous = slot
+    return [*scores, score_after(scorer, previous, EDGE_WORD)]
+
+
+def total_score(model, words):
+    return sum(scores_of(model, words))
 
 
 @each_model
 def test_segment_finds_the_best_words(model, rng):
     model = clone(model).set_params(max_word_length=4).fit(random_text(rng))
     for utterance in [*filter(None, random_text(rng, 10)), "abcab"]:
-        best = max(total_score(model._scorer, words) for words in cuts_of(utterance, 4))
-        assert total_score(model._scorer, model.segment([utterance])[0]) == pytest.approx(best)
+        best = max(total_score(model, words) for words in cuts_of(utterance, 4))
+        assert total_score(model, model.segment([utterance])[0]) == pytest.approx(best)
 
 
 def test_frozen_unigrams_give_the_ratio_of_joints(rng):
@@ -194,21 +207,32 @@ def test_frozen_unigrams_give_the_ratio_of_joints(rng):
             unigram_by_chain_rule([*model.segmentation_, words], 3, 0.4, 2)
             for words in (["a" * 30], [word, "a" * 30])
         )
-        assert total_score(model._scorer, [word]) == pytest.approx(plus - without)
+        assert total_score(model, [word]) == pytest.approx(plus - without)
 
 
-def test_frozen_bigrams_sum_to_one(rng):
-    model = BigramSegmenter(5, 2, 0.9, n_sweeps=5, random_state=rng).fit(random_text(rng))
-    scorer, known = model._scorer, [tuple(word) for word in model.lexicon_]
+@pytest.mark.parametrize("n_chains", [1, 3])
+def test_frozen_bigrams_sum_to_one(rng, n_chains):
+    model = BigramSegmenter(5, 2, 0.9, n_sweeps=5, n_chains=n_chains, random_state=rng)
+    known = list(model.fit(random_text(rng)).lexicon_)
     all_spellings = 0.1 / (1 - 0.1)  # the sum over lengths k of (2 symbols * 0.1 / 2) ** k
-    unused = all_spellings - sum(exp(sum(map(scorer.symbol, word))) for word in known)
-    for previous in (), None, *known:
-        seen = sum(exp(scorer.known(previous, word)) for word in known) + exp(scorer.end(previous))
-        assert seen + exp(scorer.novel(previous)) * unused == pytest.approx(1)
+    unused = all_spellings - sum(0.05 ** len(word) for word in known)
+    for before in [], ["c"], *([word] for word in known):
+        seen = sum(exp(scores_of(model, [*before, word])[-2]) for word in known)
+        novel = exp(scores_of(model, [*before, "c"])[-2]) / 0.05 * unused
+        assert seen + novel + exp(scores_of(model, before)[-1]) == pytest.approx(1)
+
+
+def test_ngs_scores_follow_from_its_counts():
+    model = NGSSegmenter(2, max_word_length=20).fit(["ab", "c", "abc", "abc"])
+    assert model.segmentation_[2:] == [["ab", "c"]] * 2
+    # 2 types and 6 tokens; 1 type of pair and 2 pairs; a, b and c each count 2 of the 9 spelt.
+    paired, unpaired, novel = 2 / 3 * 2 / 3, 1 / 3 * 3 / 8, 1 / 3 * 2 / 8 * (2 / 9) ** 2 * 3 / 6
+    found = scores_of(model, ["ab", "c", "ab", "ba"])[1:4]
+    assert np.exp(found) == pytest.approx([paired, unpaired, novel])
 
 
 def test_expected_counts_match_enumeration(rng):
-    utterances, text = ["abaab", "ba"], index_substrings(["abaab", "ba"], 3)
+    utterances, text = ["abaab", "ba"], index_substrings(read_stream(["abaab", "ba"]), 3)
     probabilities, penalties = rng.random(text.n_words), rng.random(4)
     expected, log_weight = np.zeros(text.n_words), 0.0
     for edge, utterance in zip(text.edges, utterances, strict=False):
@@ -220,7 +244,7 @@ def test_expected_counts_match_enumeration(rng):
             np.add.at(counts, ids, weight)
             total += weight
         expected, log_weight = expected + counts / total, log_weight + log(total)
-    counts, objective = expected_counts(text, new_lattice(text), probabilities, penalties)
+    objective = expected_counts(text, probabilities, penalties, counts)
     assert counts == pytest.approx(expected)
     assert objective == pytest.approx(log_weight)
 

@@ -5,8 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib._core.substrings import EDGE, number_substrings
-from npb_lib.alignment.translation.lexicon import Lexicon
+from npb_lib.alignment.translation.lexicon import FLOOR, Lexicon
 from npb_lib.alignment.words._bitext import Bitext
+from npb_lib.alignment.words._new_pairs import carry_over, match
+from npb_lib.vocabulary import Vocabulary
 
 
 class Settings(NamedTuple):
@@ -41,8 +43,16 @@ class Model(NamedTuple):
     from_null: np.ndarray
 
 
-def make_model(bitext: Bitext, lexicon: Lexicon, settings: Settings) -> Model:
-    """Lay out some pairs, whose words and word pairs are numbered as the lexicon's are."""
+def make_model(
+    vocabularies: tuple[Vocabulary, Vocabulary],
+    bitext: Bitext,
+    lexicon: Lexicon,
+    settings: Settings,
+) -> Model:
+    """Lay out some pairs. They need not be those from which the lexicon was learnt."""
+    words = np.full((bitext.word_pairs.shape[1], 2), FLOOR, np.float32)
+    nulls = np.full((2, max(map(len, vocabularies))), FLOOR)
+    carry_over(lexicon.words, lexicon.nulls, match(lexicon, vocabularies, bitext), words, nulls)
     source, target, first_cell, cells, _ = bitext
     sizes = np.array([len(vocabulary) for vocabulary in lexicon.vocabularies], dtype=float)
     targets = target.offsets + len(source.ids)
@@ -60,6 +70,6 @@ def make_model(bitext: Bitext, lexicon: Lexicon, settings: Settings) -> Model:
         number_substrings(symbols, settings.max_phrase_length),
         geometric / sizes[:, None] ** lengths,
         first_cell[pair] + row * target.lengths[pair] - targets[pair],
-        lexicon.words[cells],
-        np.concatenate([lexicon.nulls[1, source.ids], lexicon.nulls[0, target.ids]]),
+        words[cells],
+        np.concatenate([nulls[1, source.ids], nulls[0, target.ids]]),
     )

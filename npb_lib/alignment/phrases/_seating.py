@@ -5,14 +5,14 @@ which serves source phrases, and one to restaurant 2, which serves target phrase
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from npb_lib._core.slots import Slots, claim_slot, find_slot, make_slots, release_slot
 from npb_lib.alignment.phrases._model import Model
-from npb_lib.alignment.phrases.operators import Span, is_linked, span_at
-from npb_lib.alignment.phrases.weights import fixed_base, phrase_priors, source_first
+from npb_lib.alignment.phrases.operators import Span, is_linked, span_at, write
+from npb_lib.alignment.phrases.weights import fixed_base, log_fixed, phrase_priors, source_first
 from npb_lib.compiled import inlined, lean
 from npb_lib.restaurant import (
     Restaurants,
@@ -31,12 +31,13 @@ PAIRS, SOURCES, TARGETS = range(3)
 class Seating(NamedTuple):
     """The restaurants. The slots that pairs borrow come first, and then one for each phrase.
 
-    ``bases`` has the fixed base of the dish in each slot that is in use.
+    ``bases`` has the fixed base of the dish in each slot that is in use, and ``sizes`` is a buffer.
     """
 
     restaurants: Restaurants
     pair_slots: Slots
     bases: np.ndarray
+    sizes: np.ndarray
 
 
 class Order(NamedTuple):
@@ -69,7 +70,7 @@ def make_seating(model: Model) -> Seating:
     n_slots = capacity + 1 + (int(model.phrase_ids.max()) + 1 if settings.hierarchical else 0)
     concentrations = [settings.concentration, settings.phrase_concentration]
     restaurants = make_restaurants([0, 1, 1], n_slots, 3 * capacity, strength=concentrations)
-    return Seating(restaurants, make_slots(capacity), np.ones(n_slots))
+    return Seating(restaurants, make_slots(capacity), np.ones(n_slots), np.zeros(3, np.int64))
 
 
 def log_draws(seating: Seating) -> float:
@@ -78,6 +79,12 @@ def log_draws(seating: Seating) -> float:
     used = np.flatnonzero(tables)
     log_dishes = tables[used] @ np.log(seating.bases[used])
     return float(log_seating_probability(seating.restaurants) + log_dishes)
+
+
+@inlined
+def _depth(model: Model) -> int:
+    """Return how many restaurants a customer who opens a table reaches."""
+    return 3 if model.settings.hierarchical else 1
 
 
 @inlined
@@ -101,14 +108,20 @@ def _base(model: Model, seating: Seating, order: Order) -> float:
 
 
 @inlined
+def _find(seating: Seating, order: Order) -> Any:
+    # Signed, as the phrases' slots are, so that the restaurant is compiled for only one type.
+    return np.int64(find_slot(seating.pair_slots, order.source, order.target))
+
+
+@inlined
 def _log_probability(model: Model, seating: Seating, order: Order) -> float:
-    slot = find_slot(seating.pair_slots, order.source, order.target)
+    slot = _find(seating, order)
     return math.log(predictive(seating.restaurants, PAIRS, slot, _base(model, seating, order)))
 
 
 @inlined
-def _claim(seating: Seating, order: Order) -> int:
-    slot = claim_slot(seating.pair_slots, order.source, order.target)
+def _claim(seating: Seating, order: Order) -> Any:
+    slot = np.int64(claim_slot(seating.pair_slots, order.source, order.target))
     seating.bases[slot] = order.base
     return slot
 
@@ -135,14 +148,17 @@ def seat_piece(model: Model, seating: Seating, piece: Span, rng: np.random.Gener
     order, restaurants = _order(model, seating, piece), seating.restaurants
     slot, base = _claim(seating, order), _base(model, seating, order)
     log_probability = math.log(predictive(restaurants, PAIRS, slot, base))
-    size = seat(restaurants, PAIRS, slot, base, rng)
-    source_size = target_size = 0
-    if size == 1 and model.settings.hierarchical:
-        source_size = seat(restaurants, SOURCES, order.source, order.source_base, rng)
-        target_size = seat(restaurants, TARGETS, order.target, order.target_base, rng)
-        seating.bases[order.source] = order.source_base
-        seating.bases[order.target] = order.target_base
-    return Seat(order, (size, source_size, target_size), log_probability)
+    sizes, dishes = seating.sizes, (slot, order.source, order.target)
+    sizes[:], bases = 0, (base, order.source_base, order.target_base)
+    for restaurant in range(_depth(model)):
+        sizes[restaurant] = seat(
+            restaurants, restaurant, dishes[restaurant], bases[restaurant], rng
+        )
+        if restaurant != PAIRS:
+            seating.bases[dishes[restaurant]] = bases[restaurant]
+        if sizes[PAIRS] > 1:
+            break
+    return Seat(order, (sizes[0], sizes[1], sizes[2]), log_probability)
 
 
 @inlined
@@ -151,14 +167,15 @@ def unseat_piece(model: Model, seating: Seating, piece: Span, rng: np.random.Gen
     if not is_linked(piece):
         return NO_SEAT
     order, restaurants = _order(model, seating, piece), seating.restaurants
-    slot = find_slot(seating.pair_slots, order.source, order.target)
-    size = unseat(restaurants, PAIRS, slot, rng)
-    source_size = target_size = 0
-    if size == 1 and model.settings.hierarchical:
-        source_size = unseat(restaurants, SOURCES, order.source, rng)
-        target_size = unseat(restaurants, TARGETS, order.target, rng)
+    slot = _find(seating, order)
+    sizes, dishes = seating.sizes, (slot, order.source, order.target)
+    sizes[:] = 0
+    for restaurant in range(_depth(model)):
+        sizes[restaurant] = unseat(restaurants, restaurant, dishes[restaurant], rng)
+        if sizes[PAIRS] > 1:
+            break
     _release_if_empty(seating, slot)
-    return Seat(order, (size, source_size, target_size), _log_probability(model, seating, order))
+    return Seat(order, (sizes[0], sizes[1], sizes[2]), _log_probability(model, seating, order))
 
 
 @inlined
@@ -166,27 +183,38 @@ def restore(seating: Seating, trial: Seat, old_1: Seat, old_2: Seat) -> None:
     """Take away the customer who sat down last, and return two who had left to their tables."""
     order, sizes, _ = trial
     if sizes[PAIRS] > 0:
-        slot = find_slot(seating.pair_slots, order.source, order.target)
-        for restaurant, dish in enumerate((np.int64(slot), order.source, order.target)):
+        slot = _find(seating, order)
+        for restaurant, dish in enumerate((slot, order.source, order.target)):
             if sizes[restaurant] > 0:
                 unseat_from(seating.restaurants, restaurant, dish, sizes[restaurant])
         _release_if_empty(seating, slot)
     for order, sizes, _ in old_1, old_2:
         if sizes[PAIRS] > 0:
             slot = _claim(seating, order)
-            for restaurant, dish in enumerate((np.int64(slot), order.source, order.target)):
+            for restaurant, dish in enumerate((slot, order.source, order.target)):
                 if sizes[restaurant] > 0:
                     seat_at(seating.restaurants, restaurant, dish, sizes[restaurant])
 
 
 @lean
-def seat_all(
-    model: Model, seating: Seating, spans: np.ndarray, again: bool, rng: np.random.Generator
-) -> None:
-    """Seat every linked pair. With ``again``, each leaves first: a Gibbs step for its table."""
-    for word in range(model.sentences[0, 0], model.sentences[-1, 1]):
-        piece = span_at(spans, word)
-        if piece.start == word:
-            if again:
-                unseat_piece(model, seating, piece, rng)
-            seat_piece(model, seating, piece, rng)
+def force_moves(
+    model: Model, seating: Seating, spans: np.ndarray, moves: np.ndarray, rng: np.random.Generator
+) -> float:
+    """Make some moves for certain, and return the sum of their log odds.
+
+    Each has five rows: its sentence pair, two pieces to take out, and two to put in.
+    """
+    log_odds = 0.0
+    for index in range(len(moves)):
+        rows = moves[index]
+        sentence = span_at(rows, 0)
+        for row in range(2, 0, -1):
+            piece = span_at(rows, row)
+            log_odds -= log_fixed(model, sentence, piece)
+            log_odds -= unseat_piece(model, seating, piece, rng).log_probability
+        for row in range(3, 5):
+            piece = span_at(rows, row)
+            log_odds += log_fixed(model, sentence, piece)
+            log_odds += seat_piece(model, seating, piece, rng).log_probability
+            write(spans, piece)
+    return log_odds

@@ -8,13 +8,11 @@ import numpy as np
 from npb_lib.alignment.links import Block
 from npb_lib.alignment.phrases._model import Model
 from npb_lib.alignment.phrases._places import PLACE, fits, is_move, new_places, offer, second_words
-from npb_lib.alignment.phrases._seating import log_draws, make_seating, seat_all
+from npb_lib.alignment.phrases._samples import linked_pairs
+from npb_lib.alignment.phrases._seating import force_moves, log_draws, make_seating
 from npb_lib.alignment.phrases.operators import NOTHING, OPERATORS, Move, Span
-from npb_lib.alignment.phrases.sampler import resample_pieces, sweep
+from npb_lib.alignment.phrases.sampler import sweep
 from npb_lib.alignment.phrases.weights import log_all_fixed
-
-#: No probability is below this "uniform" draw, so it makes a move for certain.
-CERTAIN = -1.0
 
 
 class PhraseChain:
@@ -37,13 +35,29 @@ class PhraseChain:
                 for word in range(partner_start, partner_stop):
                     rows[word] = partner_start, partner_stop, start, stop
         self.spans = np.array(rows, np.int64)
-        seat_all(model, self.seating, self.spans, False, rng)
+        self.trace = np.empty(0)  # of the sweeps that an aligner's fit has run
+        self._seat_pairs(0, again=False)
 
-    def sweep(self, operators: Iterable[str] = OPERATORS) -> None:
-        """Apply the named operators at every place, and then reseat every pair."""
+    def sweep(self, operators: Iterable[str] = OPERATORS, first_pair: int = 0) -> None:
+        """Apply the named operators at every place, and then reseat every linked pair.
+
+        The sentence pairs before ``first_pair`` are left as they are.
+        """
         numbers = np.array([OPERATORS.index(name) for name in operators], dtype=np.int64)
-        sweep(self.model, self.seating, self.spans, numbers, self._places, self.rng)
-        seat_all(self.model, self.seating, self.spans, True, self.rng)
+        model = self.model._replace(sentences=self.model.sentences[first_pair:])
+        sweep(model, self.seating, self.spans, numbers, self._places, self.rng)
+        self._seat_pairs(first_pair, again=True)
+
+    def _seat_pairs(self, first_pair: int, again: bool) -> None:
+        """With ``again``, each linked pair leaves first, which is a Gibbs step for its table."""
+        sentences, pieces = self.model.sentences, linked_pairs(self.model, self.spans)
+        pieces = pieces[pieces[:, 0] >= sentences[first_pair, 0]]
+        moves = np.zeros((len(pieces), 5, 4), np.int64)
+        moves[:, 0] = sentences[sentences[:, 1].searchsorted(pieces[:, 0], "right")]
+        moves[:, 3] = pieces
+        if again:
+            moves[:, 1] = pieces
+        force_moves(self.model, self.seating, self.spans, moves, self.rng)
 
     def log_joint(self) -> float:
         """Return the log probability of the sentences, their alignments and the seating."""
@@ -54,10 +68,21 @@ class PhraseChain:
         sentences = map(self._sentence, range(len(self.model.sentences)))
         return [[_block(s, piece) for piece in self._pieces(s)] for s in sentences]
 
-    def force(self, pair: int, move: Move) -> float:
-        """Make a move in a sentence pair, and return its log odds. It is trusted to be valid."""
-        state = self.model, self.seating, self.spans
-        return resample_pieces(*state, self._sentence(pair), move, CERTAIN, self.rng)
+    def force(self, moves: Iterable[tuple[int, Move]]) -> float:
+        """Make moves, each in its sentence pair, and return their log odds. They must be valid."""
+        rows = [(self._sentence(pair), *move) for pair, move in moves]
+        array = np.array(rows, np.int64).reshape(-1, 5, 4)
+        return force_moves(self.model, self.seating, self.spans, array, self.rng)
+
+    def _remove(self, pairs: Iterable[int]) -> float:
+        """Take sentence pairs out of the counts, and return their log weight given the others.
+
+        The chain cannot be swept until they are back.
+        """
+        pieces = {pair: self._pieces(self._sentence(pair)) for pair in pairs}
+        moves = [(pair, (p, NOTHING, NOTHING, NOTHING)) for pair in pieces for p in pieces[pair]]
+        p_end, n_sentences = self.model.settings.p_end, sum(map(bool, pieces.values()))
+        return n_sentences * math.log(p_end / (1 - p_end)) - self.force(moves)
 
     def apply(self, pair: int, operator: str, i: int, j: int = 0, option: bool = False) -> float:
         """Make the move that an operator offers at source word ``i``, and return its odds.
@@ -72,7 +97,7 @@ class PhraseChain:
             place = np.array([(i, j, option)], PLACE)[0]
             move = offer(self.spans, number, place, sentence, self._longest)
             if is_move(move):
-                return math.exp(self.force(pair, move))
+                return math.exp(self.force([(pair, move)]))
         raise ValueError(f"The operator {operator!r} offers no move there.")
 
     def set_blocks(self, pair: int, blocks: Iterable[Block]) -> None:
@@ -85,10 +110,9 @@ class PhraseChain:
             if not (inside and _words(piece) <= free and fits(piece, self._longest)):
                 raise ValueError("Blocks must fit the pair and max_phrase_length, and not overlap.")
             free -= _words(piece)
-        for piece in self._pieces(sentence):
-            self.force(pair, (piece, NOTHING, NOTHING, NOTHING))
-        for piece in new + [Span(word, word + 1, 0, 0) for word in free]:
-            self.force(pair, (NOTHING, NOTHING, piece, NOTHING))
+        self._remove([pair])
+        nulls = [Span(word, word + 1, 0, 0) for word in sorted(free)]
+        self.force((pair, (NOTHING, NOTHING, piece, NOTHING)) for piece in new + nulls)
 
     def _sentence(self, pair: int) -> Span:
         return Span(*self.model.sentences[pair].tolist())

@@ -7,7 +7,7 @@ weighs all the uses together. It only ever climbs, so it is not part of the exac
 
 import numpy as np
 
-from npb_lib.alignment.phrases._samples import linked_pairs, pair_keys
+from npb_lib.alignment.phrases._samples import columns, linked_pairs, pair_keys
 from npb_lib.alignment.phrases.chain import PhraseChain
 from npb_lib.alignment.phrases.operators import NOTHING, Span
 
@@ -19,24 +19,23 @@ def merge_companions(chain: PhraseChain) -> None:
     """Join each kind of companions everywhere, if that makes the corpus more probable."""
     spans, ends = chain.spans, chain.model.sentences[:, 1].copy()
     for meetings in _companions(chain):
-        made, log_odds = [], 0.0
-        for left, right in ((Span(*rows[0]), Span(*rows[1])) for rows in meetings.tolist()):
-            if [tuple(spans[side.start].tolist()) for side in (left, right)] == [left, right]:
-                partners = left[2:] + right[2:]
+        joins, taken = [], -1
+        for left, right in (map(Span._make, rows) for rows in meetings.tolist()):
+            intact = all(tuple(spans[side.start].tolist()) == side for side in (left, right))
+            if intact and left.start != taken:  # in a run of three alike, the middle one joins once
+                partners, taken = left[2:] + right[2:], right.start
                 joined = Span(left.start, right.stop, min(partners), max(partners))
                 pair = int(ends.searchsorted(left.start, "right"))
-                log_odds += chain.force(pair, (left, right, joined, NOTHING))
-                made.append((pair, (joined, NOTHING, left, right)))
-        if log_odds < 0:
-            for pair, change in reversed(made):
-                chain.force(pair, change)
+                joins.append((pair, (left, right, joined, NOTHING)))
+        if chain.force(joins) < 0:
+            chain.force((pair, (*move[2:], *move[:2])) for pair, move in reversed(joins))
 
 
 def _companions(chain: PhraseChain) -> list[np.ndarray]:
     """Return the two spans at each meeting, for each kind of companions, commonest first."""
     model, spans = chain.model, linked_pairs(chain.model, chain.spans)
     _, kinds, uses = np.unique(pair_keys(model, spans), return_inverse=True, return_counts=True)
-    left, right = Span(*spans[:-1].T), Span(*spans[1:].T)
+    left, right = columns(spans[:-1]), columns(spans[1:])
     crossed = right.partner_stop == left.partner_start
     touching = (left.stop == right.start) & (crossed | (left.partner_stop == right.partner_start))
     touching &= ~np.isin(right.start, model.sentences[:, 0])
@@ -49,6 +48,6 @@ def _companions(chain: PhraseChain) -> list[np.ndarray]:
     chosen = np.flatnonzero(counts >= np.maximum(MIN_MEETINGS, MIN_SHARE * rarer))
     meetings, ends = sites[np.argsort(groups, kind="stable")], counts.cumsum()
     return [
-        spans[meetings[ends[group] - counts[group] : ends[group], None] + [0, 1]]
+        spans[meetings[ends[group] - counts[group] : ends[group], None] + np.arange(2)]
         for group in chosen[np.argsort(-counts[chosen], kind="stable")]
     ]

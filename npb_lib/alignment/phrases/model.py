@@ -1,30 +1,40 @@
 """The nonparametric phrase aligner."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from npb_lib._core.validation import (
     Seed,
     as_rng,
     check_choice,
-    check_concentration,
     check_count,
     check_number,
+    check_pseudocount,
+    in_fixed_order,
 )
 from npb_lib.alignment.aligner import Aligner
-from npb_lib.alignment.links import phrases_of
+from npb_lib.alignment.links import Block, phrases_of
 from npb_lib.alignment.pairs import check_pairs
-from npb_lib.alignment.phrases._model import Settings, make_model
+from npb_lib.alignment.phrases._model import Model, Settings, make_model
 from npb_lib.alignment.phrases._samples import Samples
 from npb_lib.alignment.phrases.chain import PhraseChain
 from npb_lib.alignment.phrases.merging import merge_companions
 from npb_lib.alignment.phrases.operators import OPERATORS
 from npb_lib.alignment.translation.table import PhraseTable
+from npb_lib.alignment.words._bitext import Bitext, encode_pairs
+from npb_lib.alignment.words.combining import one_way_links
 from npb_lib.alignment.words.model import WordAligner
-from npb_lib.fitting import run_sweeps
+from npb_lib.fitting import run_sweeps, side_by_side, spawn_rngs, start_or_continue
 
 #: The probability of a longer phrase could be too small for a float.
 MAX_PHRASE_LENGTH = 8
+SWEEPS_TO_SCORE = 10
+
+Sampled = tuple[PhraseChain, Samples]
 
 
 class PhraseAligner(Aligner):
@@ -37,13 +47,17 @@ class PhraseAligner(Aligner):
     ----------
     prior
         ``"dp"``, or ``"hdp"``, whose base measure also learns each language's phrases.
-    alpha, gamma
-        The concentration of the phrase pairs, and under the HDP that of each language's phrases.
-        By default both are the number of different words in the two languages together.
+    alpha
+        The concentration of the phrase pairs. By default it is the number of different words in
+        the two languages together.
+    gamma
+        Under the HDP, the concentration of each language's phrases, with the same default.
     p_null
         The probability that a phrase has no partner.
-    p_stop, p_end
-        The probabilities that a phrase ends after a word, and a sentence after a phrase.
+    p_stop
+        The probability that a phrase ends after a word.
+    p_end
+        The probability that a sentence ends after a phrase.
     distortion
         The factor that a pair pays for each word of its distance from the diagonal.
     max_phrase_length
@@ -54,9 +68,18 @@ class PhraseAligner(Aligner):
         Whether, at every fifth sweep of the first half, to try joining phrase pairs that nearly
         always occur together. The operators alone seldom find an idiom of three words a side.
     n_sweeps
-        The number of sweeps. Those of the second half are the samples.
-    random_state, progress
-        The seed, and whether to show a progress bar.
+        The number of sweeps of each chain. Those of the second half are the samples.
+    n_chains
+        How many chains to run. Their samples are pooled.
+    n_jobs
+        How many chains to run at a time, or -1 for one on each core. The result is the same.
+    warm_start
+        Whether ``fit`` continues the last fit's chains on the same pairs. Every further sweep is
+        a sample.
+    random_state
+        A seed or a generator.
+    progress
+        Whether to show a progress bar.
 
     Attributes
     ----------
@@ -64,14 +87,17 @@ class PhraseAligner(Aligner):
         For each pair, the set of (source position, target position) that are in the same phrase
         pair in at least half of the samples.
     phrases_
-        The last sample: for each pair, a list of (source start, source stop, target start, target
-        stop). A null phrase has ``0, 0`` for the other side. A pair with an empty side has none.
+        The first chain's last sample: for each pair, a list of (source start, source stop, target
+        start, target stop). A null phrase has ``0, 0`` for the other side. A pair with an empty
+        side has none.
     phrase_table_
         The mean count of each phrase pair over the samples.
     word_aligner_
         The fitted word aligner.
     log_joint_
         After each sweep, the log probability of the sentences, the alignments and the seating.
+    traces_
+        The same for each chain. ``log_joint_`` is the first.
 
     Examples
     --------
@@ -95,6 +121,9 @@ class PhraseAligner(Aligner):
         operators: Sequence[str] = OPERATORS,
         merge: bool = True,
         n_sweeps: int = 100,
+        n_chains: int = 1,
+        n_jobs: int | None = None,
+        warm_start: bool = False,
         random_state: Seed = None,
         progress: bool = False,
     ) -> None:
@@ -109,6 +138,9 @@ class PhraseAligner(Aligner):
         self.operators = operators
         self.merge = merge
         self.n_sweeps = n_sweeps
+        self.n_chains = n_chains
+        self.n_jobs = n_jobs
+        self.warm_start = warm_start
         self.random_state = random_state
         self.progress = progress
 
@@ -116,50 +148,99 @@ class PhraseAligner(Aligner):
         """Align ``pairs`` of token lists, or source sentences with their ``targets``."""
         self._settings(n_types=2)  # to refuse bad settings before any work is done
         n_sweeps = check_count("n_sweeps", self.n_sweeps, minimum=1)
+        n_chains = check_count("n_chains", self.n_chains, minimum=1)
         pairs = check_pairs(pairs, targets)
-        words = WordAligner().fit(pairs)
-        chain = self.make_chain(words)
-        samples = Samples(chain.model)
 
-        def one_sweep(number: int) -> float:
-            chain.sweep(self.operators)
-            if number >= n_sweeps // 2:
+        def start() -> tuple[WordAligner, list[Sampled], int]:
+            words, rng = WordAligner().fit(pairs), as_rng(self.random_state)
+            model, blocks = self._lay_out(words), _agreed_links(words._bitext, words._choices)
+            rngs = [rng] if n_chains == 1 else spawn_rngs(rng, n_chains)
+            chains = [(PhraseChain(model, blocks, rng), Samples(model)) for rng in rngs]
+            return words, chains, n_sweeps // 2
+
+        words, chains, burn_in = start_or_continue(self, start, pairs).state
+        chains = side_by_side(partial(self._advance, burn_in=burn_in), chains, self.n_jobs)
+        first = chains[0][0]
+        pooled = Samples(first.model)
+        for _, samples in chains:
+            pooled.add(samples)
+        if pooled.n_samples == 0:  # interrupted early
+            pooled.record(first.spans)
+        text = tuple(word for side in (0, 1) for pair in pairs if all(pair) for word in pair[side])
+        counts = {phrases_of(block, text, text): n for block, n in pooled.expected_counts().items()}
+        self.phrase_table_, self.word_aligner_ = PhraseTable(counts, words.lexicon_), words
+        self.alignments_, self.phrases_ = pooled.consensus(), first.blocks()
+        self.traces_, self.log_joint_ = [chain.trace for chain, _ in chains], first.trace
+        self._fitted_settings = first.model.settings
+        return self
+
+    def _advance(self, sampled: Sampled, burn_in: int) -> Sampled:
+        chain, samples = sampled
+
+        def sweep(number: int) -> float:
+            chain.sweep(self._operators())
+            if number >= burn_in:
                 samples.record(chain.spans)
             elif self.merge and number % 5 == 4:
                 merge_companions(chain)
             return chain.log_joint()
 
-        self.log_joint_ = run_sweeps(one_sweep, n_sweeps, progress=self.progress)
-        if samples.n_samples == 0:  # interrupted early
-            samples.record(chain.spans)
-        text = tuple(word for side in (0, 1) for pair in pairs if all(pair) for word in pair[side])
-        counts = {
-            phrases_of(block, text, text): count
-            for block, count in samples.expected_counts().items()
-        }
-        self.phrase_table_, self.word_aligner_ = PhraseTable(counts, words.lexicon_), words
-        self.alignments_, self.phrases_ = samples.consensus(), chain.blocks()
-        return self
+        chain.trace = run_sweeps(sweep, self.n_sweeps, earlier=chain.trace, progress=self.progress)
+        return sampled
+
+    def score(self, pairs: Any, targets: Any = None) -> float:
+        """Return the log weight of new pairs, for each of their words. Higher is better.
+
+        They join the corpus, whose phrases stay as in ``phrases_``, and are aligned by ten sweeps
+        from their word links. The weight is that of their words with that alignment. It is below
+        their probability, which would sum over all alignments.
+        """
+        check_is_fitted(self, "phrases_")
+        pairs, words = check_pairs(pairs, targets), self.word_aligner_
+        bitext, choices, _ = words._read(pairs)
+        old = [[block for block in blocks if block[1] and block[3]] for blocks in self.phrases_]
+        corpus = encode_pairs(words._training_pairs() + pairs)
+        model = make_model(*corpus, words.lexicon_, self._fitted_settings)
+        chain = PhraseChain(model, old + _agreed_links(bitext, choices), np.random.default_rng(0))
+        for _ in range(SWEEPS_TO_SCORE):
+            chain.sweep(first_pair=len(old))
+        log_weight = chain._remove(range(len(old), len(old) + len(pairs)))
+        return log_weight / (len(bitext.source.ids) + len(bitext.target.ids))
 
     def make_chain(self, words: WordAligner) -> PhraseChain:
-        """Return the chain that :meth:`fit` would run from a fitted word aligner."""
-        links = (set.intersection(*words.one_way_links(n)) for n in range(len(words.alignments_)))
-        blocks = [[(i, i + 1, j, j + 1) for i, j in agreed] for agreed in links]
-        settings = self._settings(sum(map(len, words.lexicon_.vocabularies)))
-        model = make_model(words._bitext, words.lexicon_, settings)
-        return PhraseChain(model, blocks, as_rng(self.random_state))
+        """Return a chain such as :meth:`fit` runs, from a fitted word aligner."""
+        check_is_fitted(words, "alignments_")
+        blocks = _agreed_links(words._bitext, words._choices)
+        return PhraseChain(self._lay_out(words), blocks, as_rng(self.random_state))
+
+    def _lay_out(self, words: WordAligner) -> Model:
+        vocabularies = words.lexicon_.vocabularies
+        settings = self._settings(n_types=sum(map(len, vocabularies)))
+        return make_model(vocabularies, words._bitext, words.lexicon_, settings)
+
+    def _operators(self) -> Sequence[str]:
+        if not self.operators or not set(self.operators) <= set(OPERATORS):
+            raise ValueError(f"operators must list some of {OPERATORS}, not {self.operators!r}.")
+        return in_fixed_order(self.operators)
 
     def _settings(self, n_types: int) -> Settings:
         check_choice("prior", self.prior, ("dp", "hdp"))
-        if not self.operators or not set(self.operators) <= set(OPERATORS):
-            raise ValueError(f"operators must list some of {OPERATORS}, not {self.operators!r}.")
+        self._operators()
         return Settings(
             self.prior == "hdp",
-            check_concentration("alpha", n_types if self.alpha is None else self.alpha),
-            check_concentration("gamma", n_types if self.gamma is None else self.gamma),
+            check_pseudocount("alpha", n_types if self.alpha is None else self.alpha),
+            check_pseudocount("gamma", n_types if self.gamma is None else self.gamma),
             check_number("p_null", self.p_null, 1e-20, 0.999),
             check_number("p_stop", self.p_stop, 0.001, 0.999),
             check_number("p_end", self.p_end, 0.001, 0.999),
             check_number("distortion", self.distortion, 0.25, 1),
             check_count("max_phrase_length", self.max_phrase_length, 1, MAX_PHRASE_LENGTH),
         )
+
+
+def _agreed_links(bitext: Bitext, choices: np.ndarray) -> list[list[Block]]:
+    """Return a block of one word a side for each link that both directions chose."""
+    links = (
+        set.intersection(*one_way_links(bitext, choices, n)) for n in range(bitext.source.n_texts)
+    )
+    return [[(i, i + 1, j, j + 1) for i, j in agreed] for agreed in links]

@@ -13,10 +13,10 @@ from npb_lib.alignment.phrases._seating import (
 )
 from npb_lib.alignment.phrases.operators import Move, Span, span_at, write
 from npb_lib.alignment.phrases.weights import log_fixed
-from npb_lib.compiled import lean
+from npb_lib.compiled import jit, lean
 
 
-@lean
+@jit(inline="always")
 def resample_pieces(
     model: Model,
     seating: Seating,
@@ -25,8 +25,8 @@ def resample_pieces(
     move: Move,
     uniform: float,
     rng: np.random.Generator,
-) -> float:
-    """Choose between a move's two states. Return the log odds of the new."""
+) -> None:
+    """Choose between the two states of a move."""
     old_1, old_2, new_1, new_2 = move
     log_w_old = log_fixed(model, sentence, old_1)
     log_w_old += log_fixed(model, sentence, old_2)
@@ -46,7 +46,6 @@ def resample_pieces(
         write(spans, new_2)
     else:
         restore(seating, trial, seat_1, seat_2)
-    return log_w_new - log_w_old
 
 
 @lean

@@ -30,12 +30,16 @@ class Decoder:
 
     Parameters
     ----------
-    table, language_model
-        The phrase table, and a fitted model of the target language.
+    table
+        The phrase table.
+    language_model
+        A fitted model of the target language.
     word_bonus
         Added for each target word, since all the other scores favour short output.
-    beam, n_options
-        How many translations to keep of each beginning of the sentence, and of each span.
+    beam
+        How many translations to keep of each beginning of the sentence.
+    n_options
+        How many translations to keep of each span.
 
     Examples
     --------

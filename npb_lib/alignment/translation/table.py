@@ -6,13 +6,12 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 
+from npb_lib._core.text import read_lines
 from npb_lib._core.validation import check_count
 from npb_lib.alignment.links import Links, consistent_blocks, phrases_of
-from npb_lib.alignment.pairs import Pair, Phrase, PhrasePair
+from npb_lib.alignment.pairs import Pair, Phrase, PhrasePair, check_pairs
+from npb_lib.alignment.translation._moses import Scores, format_line, parse_line
 from npb_lib.alignment.translation.lexicon import Lexicon
-
-#: These would break a Moses table. Its tokeniser escapes them in the same way.
-ESCAPES = str.maketrans({"|": "&#124;", "[": "&#91;", "]": "&#93;"})
 
 
 class PhraseTable(Mapping[PhrasePair, float]):
@@ -50,7 +49,7 @@ class PhraseTable(Mapping[PhrasePair, float]):
         targets = self._index[0].get(source, [])
         return sorted(targets, key=lambda target: -self._counts[source, target])
 
-    def scores(self, source: Phrase, target: Phrase) -> tuple[float, float, float, float]:
+    def scores(self, source: Phrase, target: Phrase) -> Scores:
         """Return a pair's four scores, in Moses's order.
 
         They are the relative frequency and the Model 1 probability of the source given the target,
@@ -64,16 +63,35 @@ class PhraseTable(Mapping[PhrasePair, float]):
             self.lexicon.phrase_probability(target, source, direction=0),
         )
 
-    def to_moses(self, path: str | PathLike[str]) -> None:
-        """Write sorted lines of ``source ||| target ||| four scores``, with Moses's escapes."""
-        lines = []
-        for pair in self._counts:
-            fields = [" ".join(map(str, phrase)).translate(ESCAPES) for phrase in pair]
-            if [len(field.split()) for field in fields] != [len(phrase) for phrase in pair]:
-                raise ValueError(f"Moses cannot read {pair}: a word is empty or has a space in it.")
-            fields.append(" ".join(f"{score:.6g}" for score in self.scores(*pair)))
-            lines.append(" ||| ".join(fields) + "\n")
-        Path(path).write_text("".join(sorted(lines)), encoding="utf-8", newline="\n")
+    def to_moses(self, path: str | PathLike[str], *, counts: bool = False) -> None:
+        """Write sorted lines of ``source ||| target ||| four scores``, with Moses's escapes.
+
+        With ``counts``, add Moses's two further fields: links, left empty, and the counts.
+        """
+        lines, (_, sources, targets) = [], self._index
+        for (source, target), count in self._counts.items():
+            totals = [targets[target], sources[source], count] if counts else []
+            lines.append(format_line((source, target), self.scores(source, target), totals))
+        Path(path).write_bytes("".join(sorted(lines)).encode())
+
+    @staticmethod
+    def from_moses(path: str | PathLike[str]) -> "PhraseTable":
+        """Read a table that :meth:`to_moses` or Moses wrote. It keeps the file's scores.
+
+        Where a line has no count, the probability of the target given the source stands for it.
+        """
+        counts, scores = {}, {}
+        for number, line in enumerate(read_lines(path), start=1):
+            if not line.strip():
+                continue
+            try:
+                pair, scores_of_pair, count = parse_line(line)
+            except ValueError as error:
+                raise ValueError(f"{path}, line {number}: {error}") from None
+            if pair in scores:
+                raise ValueError(f"{path}, line {number}: {pair} is there twice.")
+            counts[pair], scores[pair] = count or scores_of_pair[2], scores_of_pair
+        return _ScoredTable(counts, scores)
 
     @cached_property
     def _index(self) -> tuple[dict[Phrase, list[Phrase]], dict[Phrase, float], dict[Phrase, float]]:
@@ -88,17 +106,30 @@ class PhraseTable(Mapping[PhrasePair, float]):
         return options, sources, targets
 
 
+class _ScoredTable(PhraseTable):
+    """A table that was given its scores, and has no lexicon."""
+
+    def __init__(self, counts: dict[PhrasePair, float], scores: dict[PhrasePair, Scores]) -> None:
+        self._counts, self._scores = counts, scores
+
+    def scores(self, source: Phrase, target: Phrase) -> Scores:
+        return self._scores[source, target]
+
+
 def extract_phrases(
     pairs: Iterable[Pair], alignments: Iterable[Links], lexicon: Lexicon, max_length: int = 5
 ) -> PhraseTable:
     """Count every phrase pair that is consistent with the links, up to ``max_length`` a side."""
     max_length = check_count("max_length", max_length, minimum=1)
-    pairs, alignments = list(pairs), list(alignments)
+    pairs, alignments = check_pairs(pairs), list(alignments)
     if len(pairs) != len(alignments):
         raise ValueError(f"There are {len(pairs)} pairs, but links for {len(alignments)}.")
     counts: Counter[PhrasePair] = Counter()
-    for pair, links in zip(pairs, alignments, strict=True):
+    for index, (pair, links) in enumerate(zip(pairs, alignments, strict=True)):
         source, target = map(tuple, pair)
-        blocks = consistent_blocks(len(source), len(target), links, max_length)
+        try:
+            blocks = consistent_blocks(len(source), len(target), links, max_length)
+        except ValueError as error:
+            raise ValueError(f"Pair {index}: {error}") from None
         counts.update([phrases_of(block, source, target) for block in blocks])
     return PhraseTable(counts, lexicon)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib.alignment.pairs import Pair
-from npb_lib.compiled import jit
+from npb_lib.compiled import lean
 from npb_lib.vocabulary import Corpus, Vocabulary, encode_tokens
 
 #: The most (source word, target word) positions in a corpus: about half a million usual pairs.
@@ -36,7 +36,8 @@ def encode_pairs(pairs: list[Pair]) -> tuple[tuple[Vocabulary, Vocabulary], Bite
     source_words, source = encode_tokens([pair[0] for pair in kept], "sources")
     target_words, target = encode_tokens([pair[1] for pair in kept], "targets")
     if None in source_words or None in target_words:
-        raise ValueError("None cannot be a word, because it stands for the null word.")
+        index = next(n for n, (source, target) in enumerate(kept) if None in source + target)
+        raise ValueError(f"Pair {index} has None as a word, which stands for the null word.")
     first_cell = np.concatenate([[0], np.cumsum(source.lengths * target.lengths)])
     if first_cell[-1] > MAX_CELLS:
         raise ValueError(
@@ -52,7 +53,7 @@ def encode_pairs(pairs: list[Pair]) -> tuple[tuple[Vocabulary, Vocabulary], Bite
     return (source_words, target_words), bitext._replace(word_pairs=word_pairs)
 
 
-@jit
+@lean
 def _number_cells(bitext: Bitext, order: np.ndarray, owners: np.ndarray, latest: np.ndarray) -> int:
     """Visit one source word's tokens at a time, so that an array can stand in for a hash table."""
     source, target, first_cell, cells, word_pairs = bitext

@@ -1,13 +1,16 @@
 """From two one-way alignments to one set of links."""
 
+from itertools import pairwise
+
 import numpy as np
 
-from npb_lib.compiled import jit
+from npb_lib.alignment.links import Links
+from npb_lib.alignment.words._bitext import Bitext
+from npb_lib.compiled import lean
 
 NEIGHBOURS = np.array([(-1, 0), (0, -1), (1, 0), (0, 1), (-1, -1), (-1, 1), (1, -1), (1, 1)])
 
 
-@jit
 def grow_diag_final_and(source_choice: np.ndarray, target_choice: np.ndarray) -> np.ndarray:
     """Combine two one-way alignments into a grid of booleans, with a row for each source word.
 
@@ -18,10 +21,20 @@ def grow_diag_final_and(source_choice: np.ndarray, target_choice: np.ndarray) ->
     >>> grow_diag_final_and(np.array([0, 2]), np.array([0, 0, 1])).astype(int).tolist()
     [[1, 1, 0], [0, 0, 1]]
     """
-    n_source, n_target = len(source_choice), len(target_choice)
-    grid = np.zeros((n_source, n_target), np.bool_)
-    taken = np.zeros((2, max(n_source, n_target)), np.bool_)
-    for i, j in enumerate(source_choice):
+    grid = np.zeros((len(source_choice), len(target_choice)), bool)
+    taken = np.zeros((2, max(grid.shape)), bool)
+    _link(np.asarray(source_choice, np.int64), np.asarray(target_choice, np.int64), grid, taken)
+    return grid
+
+
+@lean
+def _link(
+    source_choice: np.ndarray, target_choice: np.ndarray, grid: np.ndarray, taken: np.ndarray
+) -> None:
+    """Fill the grid. ``taken[side, word]`` says whether a word has a link yet."""
+    n_source, n_target = grid.shape
+    for i in range(n_source):
+        j = source_choice[i]
         if 0 <= j < n_target and target_choice[j] == i:
             grid[i, j] = taken[0, i] = taken[1, j] = True
     grown = True
@@ -36,10 +49,32 @@ def grow_diag_final_and(source_choice: np.ndarray, target_choice: np.ndarray) ->
                 chosen = inside and (source_choice[i] == j or target_choice[j] == i)
                 if chosen and not (taken[0, i] and taken[1, j]):
                     grid[i, j] = taken[0, i] = taken[1, j] = grown = True
-    for k in range(n_target + n_source):
-        i, j = (
-            (target_choice[k], k) if k < n_target else (k - n_target, source_choice[k - n_target])
-        )
+    for k in range(n_target + n_source):  # the target words' choices, and then the source words'
+        i = target_choice[k] if k < n_target else k - n_target
+        j = k if k < n_target else source_choice[i]
         if 0 <= i < n_source and 0 <= j < n_target and not (taken[0, i] or taken[1, j]):
             grid[i, j] = taken[0, i] = taken[1, j] = True
-    return grid
+
+
+def one_way_links(bitext: Bitext, choices: np.ndarray, pair: int) -> tuple[Links, Links]:
+    """Return the links that the target words of a pair chose, and those of its source words."""
+    source, target = bitext.source.offsets, bitext.target.offsets
+    by_target = choices[0, target[pair] : target[pair + 1]].tolist()
+    by_source = choices[1, source[pair] : source[pair + 1]].tolist()
+    return (
+        {(i, j) for j, i in enumerate(by_target) if i >= 0},
+        {(i, j) for i, j in enumerate(by_source) if j >= 0},
+    )
+
+
+def combine(bitext: Bitext, choices: np.ndarray) -> list[Links]:
+    """Return each pair's links. Equal links share one tuple, which saves time and memory."""
+    spans = (pairwise(side.offsets.tolist()) for side in (bitext.source, bitext.target))
+    places = np.empty((bitext.source.lengths.max(), bitext.target.lengths.max()), object)
+    for place in np.ndindex(places.shape):
+        places[place] = place
+    by_target, by_source = choices
+    return [
+        set(places[: b - a, : d - c][grow_diag_final_and(by_source[a:b], by_target[c:d])].tolist())
+        for (a, b), (c, d) in zip(*spans, strict=True)
+    ]

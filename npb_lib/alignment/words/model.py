@@ -1,7 +1,6 @@
 """The word aligner."""
 
 from functools import cached_property
-from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -10,13 +9,21 @@ from sklearn.utils.validation import check_is_fitted
 from npb_lib._core.validation import Seed, check_count, check_number
 from npb_lib.alignment.aligner import Aligner
 from npb_lib.alignment.links import Links
-from npb_lib.alignment.pairs import check_pairs
+from npb_lib.alignment.pairs import Pair, check_pairs
 from npb_lib.alignment.translation.lexicon import Lexicon
 from npb_lib.alignment.translation.table import PhraseTable, extract_phrases
 from npb_lib.alignment.words._bitext import Bitext, encode_pairs
-from npb_lib.alignment.words.combining import grow_diag_final_and
+from npb_lib.alignment.words._new_pairs import carry_over, match
+from npb_lib.alignment.words.combining import combine, one_way_links
 from npb_lib.alignment.words.expectation import NO_JUMP, expect
-from npb_lib.alignment.words.updates import empty_tables, find_cognates, first_weights, update
+from npb_lib.alignment.words.updates import (
+    Unseen,
+    empty_tables,
+    find_cognates,
+    first_weights,
+    unseen_weights,
+    update,
+)
 from npb_lib.fitting import run_sweeps
 
 
@@ -25,8 +32,10 @@ class WordAligner(Aligner):
 
     Parameters
     ----------
-    n_model1, n_hmm
-        Passes of EM for Model 1, and then of variational Bayes for the HMM, which may be 0.
+    n_model1
+        How many passes of EM to make for Model 1.
+    n_hmm
+        How many passes of variational Bayes then follow for the HMM. It may be 0.
     eta
         The pseudocount of each translation of each word in the HMM.
     cognates
@@ -58,6 +67,8 @@ class WordAligner(Aligner):
     >>> pairs = [[side.split() for side in line.split("/")] for line in text]
     >>> [sorted(links) for links in WordAligner().fit(pairs).alignments_[2:]]
     [[(0, 0), (1, 1)], []]
+    >>> sorted(WordAligner().fit(pairs).predict([(["una", "casa"], ["a", "house"])])[0])
+    [(0, 0), (1, 1)]
     """
 
     def __init__(
@@ -91,7 +102,7 @@ class WordAligner(Aligner):
         vocabularies, bitext = encode_pairs(check_pairs(pairs, targets))
         weights, counts = first_weights(bitext, p_null), empty_tables(bitext)
         alike = find_cognates(vocabularies, bitext)
-        choices = np.zeros((2, max(len(bitext.source.ids), len(bitext.target.ids))), np.int64)
+        choices, agree = _no_choices(bitext), bool(self.agree)
 
         def one_pass(number: int) -> float:
             if number > 0:
@@ -99,46 +110,70 @@ class WordAligner(Aligner):
                 update(bitext, counts, weights, p_null, eta if number > n_model1 else 0)
                 for table in counts:
                     table.fill(0)
-            return expect(bitext, weights, number >= n_model1, bool(self.agree), counts, choices)
+            return expect(bitext, weights, number >= n_model1, agree, counts, choices)
 
         self.log_likelihood_ = run_sweeps(one_pass, n_passes, progress=self.progress)
-        self.alignments_ = _combine(bitext, choices)
+        self.alignments_ = combine(bitext, choices)
         self.lexicon_ = Lexicon(vocabularies, bitext.word_pairs, counts.words, counts.nulls)
         self.jumps_ = dict(enumerate(weights.jumps[0].tolist(), -NO_JUMP))
-        self._bitext, self._choices = bitext, choices
+        totals = [
+            np.append(np.bincount(bitext.word_pairs[d], counts.words[:, d]), 0) for d in (0, 1)
+        ]
+        self._unseen = Unseen(totals, counts.nulls.sum(axis=1), p_null, eta, cognates)
+        self._bitext, self._choices, self._weights = bitext, choices, weights
+        self._uses_hmm = len(self.log_likelihood_) > n_model1
         self.__dict__.pop("phrase_table_", None)
         return self
+
+    def predict(self, pairs: Any, targets: Any = None) -> list[Links]:
+        """Return the links of new pairs, without learning from them. Unseen words are welcome."""
+        check_is_fitted(self, "alignments_")
+        pairs = check_pairs(pairs, targets)
+        if not any(map(all, pairs)):
+            return [set() for _ in pairs]
+        bitext, choices, _ = self._read(pairs)
+        return combine(bitext, choices)
+
+    def score(self, pairs: Any, targets: Any = None) -> float:
+        """Return the mean log likelihood of a word of new pairs, given the other side.
+
+        As in ``log_likelihood_``, the HMM's is under its variational weights: a lower bound.
+        """
+        check_is_fitted(self, "alignments_")
+        bitext, _, log_likelihood = self._read(check_pairs(pairs, targets))
+        return log_likelihood / (len(bitext.source.ids) + len(bitext.target.ids))
+
+    def _read(self, pairs: list[Pair]) -> tuple[Bitext, np.ndarray, float]:
+        """Run one E-step on new pairs. Return their arrays, their choices and the likelihood."""
+        vocabularies, bitext = encode_pairs(pairs)
+        matches, alike = (
+            match(self.lexicon_, vocabularies, bitext),
+            find_cognates(vocabularies, bitext),
+        )
+        weights = unseen_weights(self._unseen, bitext, matches.words, alike)
+        carry_over(self._weights.words, self._weights.nulls, matches, weights.words, weights.nulls)
+        weights.jumps[:], choices = self._weights.jumps, _no_choices(bitext)
+        score = expect(bitext, weights, self._uses_hmm, False, empty_tables(bitext), choices)
+        return bitext, choices, score
+
+    def _training_pairs(self) -> list[Pair]:
+        sources, targets = (
+            map(vocabulary.decode, side.texts())
+            for vocabulary, side in zip(self.lexicon_.vocabularies, self._bitext[:2], strict=True)
+        )
+        return list(zip(sources, targets, strict=True))
 
     @cached_property
     def phrase_table_(self) -> PhraseTable:
         """The phrase pairs of up to five words a side that the links allow, found on first use."""
         check_is_fitted(self, "alignments_")
-        sources, targets = (
-            map(vocabulary.decode, side.texts())
-            for vocabulary, side in zip(self.lexicon_.vocabularies, self._bitext[:2], strict=True)
-        )
-        return extract_phrases(zip(sources, targets, strict=True), self.alignments_, self.lexicon_)
+        return extract_phrases(self._training_pairs(), self.alignments_, self.lexicon_)
 
     def one_way_links(self, index: int) -> tuple[Links, Links]:
         """Return the links that the target words of a pair chose, and those of its source words."""
         check_is_fitted(self, "alignments_")
-        n, (source, target, *_) = range(len(self.alignments_))[index], self._bitext
-        by_target = self._choices[0, target.offsets[n] : target.offsets[n + 1]].tolist()
-        by_source = self._choices[1, source.offsets[n] : source.offsets[n + 1]].tolist()
-        return (
-            {(i, j) for j, i in enumerate(by_target) if i >= 0},
-            {(i, j) for i, j in enumerate(by_source) if j >= 0},
-        )
+        return one_way_links(self._bitext, self._choices, range(len(self.alignments_))[index])
 
 
-def _combine(bitext: Bitext, choices: np.ndarray) -> list[Links]:
-    """Return each pair's links. Equal links share one tuple, which saves time and memory."""
-    spans = (pairwise(side.offsets.tolist()) for side in (bitext.source, bitext.target))
-    places = np.empty((bitext.source.lengths.max(), bitext.target.lengths.max()), object)
-    for place in np.ndindex(places.shape):
-        places[place] = place
-    by_target, by_source = choices
-    return [
-        set(places[: b - a, : d - c][grow_diag_final_and(by_source[a:b], by_target[c:d])].tolist())
-        for (a, b), (c, d) in zip(*spans, strict=True)
-    ]
+def _no_choices(bitext: Bitext) -> np.ndarray:
+    return np.zeros((2, max(len(bitext.source.ids), len(bitext.target.ids))), np.int64)

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import digamma
@@ -73,6 +74,34 @@ def update(bitext: Bitext, counts: Tables, weights: Tables, p_null: float, eta: 
     if eta > 0:
         jumps = counts.jumps + JUMP_PRIOR
         weights.jumps[:] = np.exp(digamma(jumps) - digamma(jumps.sum(axis=1, keepdims=True)))
+
+
+class Unseen(NamedTuple):
+    """What is needed to weigh a translation that the training pairs never offered."""
+
+    #: In each direction, every generating word's total count. An unknown word's, 0, comes last.
+    totals: list[np.ndarray]
+    null_totals: np.ndarray
+    p_null: float
+    eta: float
+    cognates: float
+
+
+def unseen_weights(
+    unseen: Unseen, bitext: Bitext, fitted_ids: tuple[np.ndarray, np.ndarray], alike: np.ndarray
+) -> Tables:
+    """Return the weights that :func:`update` gives to counts of 0, for the words of new pairs."""
+    weights, (totals, null_totals, p_null, eta, cognates) = empty_tables(bitext), unseen
+    counts = np.zeros(len(weights.words))
+    counts[alike] = cognates
+    for direction in 0, 1:
+        row_prior = eta * (len(totals[1 - direction]) - 1)
+        scales = (1 - p_null) / _weigh(totals[direction][fitted_ids[direction]], row_prior)
+        words = _weigh(counts, eta) * scales[bitext.word_pairs[direction]]
+        weights.words[:, direction] = np.maximum(words, TINY)
+        null = p_null * np.exp(digamma(eta) - digamma(null_totals[direction] + row_prior))
+        weights.nulls[direction] = max(null, TINY)
+    return weights
 
 
 def _weigh(counts: np.ndarray, pseudocount: float) -> np.ndarray:

@@ -1,44 +1,58 @@
 """A segmenter with no prior over lexicons: EM with a penalty on long words (chapter 10)."""
 
-from collections.abc import Hashable
-from itertools import chain
-from math import log
-from typing import Any, Self
+import math
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from npb_lib._core.validation import check_number
-from npb_lib.compiled import jit
-from npb_lib.fitting import run_sweeps
-from npb_lib.segmentation._text import (
-    SMALLEST_BASE,
-    Symbols,
-    Text,
-    check_utterances,
-    index_substrings,
-    word_at,
-)
-from npb_lib.segmentation.decoding import Scorer, Segmenter, Word, best_words
+from npb_lib.compiled import lean
+from npb_lib.fitting import run_sweeps, side_by_side
+from npb_lib.segmentation._scorer import NOVEL, Scorer, add_words, new_scorer
+from npb_lib.segmentation._stream import Stream, read_stream
+from npb_lib.segmentation._text import SMALLEST_BASE, Text, index_substrings, word_at
 from npb_lib.segmentation.lattice import Lattice, new_lattice, sum_forward
+from npb_lib.segmentation.segmenter import Segmenter, cost_of
+from npb_lib.segmentation.viterbi import best_lengths
 
+#: The exponents that are tried when none is given. Large ones suit scripts with short words.
+EXPONENTS = (1.3, 1.4, 1.5, 1.6, 1.7, 1.8, 2.0, 2.2, 2.4, 2.6, 3.0, 3.5)
+#: They are tried on utterances from all over the text that have about this many symbols, or fewer.
+SYMBOLS_TO_CHOOSE = 100_000
 #: A word whose expected count is below this is left out of the lexicon.
 NEGLIGIBLE = 1e-6
 
 
-@jit
 def expected_counts(
-    text: Text, lattice: Lattice, probabilities: np.ndarray, penalties: np.ndarray
-) -> tuple[np.ndarray, float]:
-    """Return each word's expected count, and the log of the text's total weight."""
-    counts, log_weight = np.zeros(text.n_words), 0.0
-    reached = np.zeros(len(lattice.shrink))  # the probability of a boundary at each place
+    text: Text, weights: np.ndarray, penalties: np.ndarray, counts: np.ndarray
+) -> float:
+    """Set ``counts`` to each word's expected count, and return the log of the text's total weight.
+
+    A token's weight is its word's entry of ``weights``, times its length's entry of ``penalties``.
+    """
+    lattice = new_lattice(text)
+    counts.fill(0)
+    return _add_counts(text, weights, penalties, lattice, np.zeros(len(lattice.shrink)), counts)
+
+
+@lean
+def _add_counts(
+    text: Text,
+    weights: np.ndarray,
+    penalties: np.ndarray,
+    lattice: Lattice,
+    reached: np.ndarray,
+    counts: np.ndarray,
+) -> float:
+    """``reached`` is a buffer for the probability of a boundary at each place of an utterance."""
+    log_weight = 0.0
     for utterance in range(len(text.edges) - 1):
         first = text.edges[utterance] + 1
         size = text.edges[utterance + 1] - first
         for end in range(1, size + 1):
             for length in range(1, min(end + 1, len(penalties))):
-                word = word_at(text, first + end - length, length).id
-                weight = probabilities[word] * penalties[length]
+                word = word_at(text, first + end - length, length)
+                weight = weights[word.id] * penalties[length]
                 lattice.ending[end, length] = max(weight, SMALLEST_BASE)
             sum_forward(lattice, end)
             log_weight -= np.log(lattice.shrink[end])
@@ -48,33 +62,25 @@ def expected_counts(
                 share = reached[end] * lattice.ending[end, length]
                 counts[word_at(text, first + end - length, length).id] += share
                 reached[end - length] += share
-    return counts, log_weight
+    return log_weight
 
 
-class _Penalised(Scorer):
-    """Scores the words that EM kept. Any other symbol costs as much as the rarest word could."""
+def _freeze(text: Text, counts: np.ndarray, exponent: float) -> Scorer:
+    """Score the words that EM kept. Any other symbol costs as much as the rarest word could."""
+    starts, lengths = np.nonzero((counts > NEGLIGIBLE)[text.words.T])
+    words, firsts = np.unique(text.words[lengths, starts], return_index=True)
+    lengths, starts, total = lengths[firsts], starts[firsts], counts.sum()
+    scorer = new_scorer(text.n_symbols, int(lengths.sum()))
+    scores, ids = scorer.words.entries["score"], add_words(scorer, text.words[1], starts, lengths)
+    scores[ids] = np.log(counts[words] / total) - lengths**exponent
+    scores[NOVEL], scorer.symbols[:] = -1, np.log(NEGLIGIBLE / total) - 1
+    return scorer
 
-    def __init__(
-        self, utterances: list[Symbols], text: Text, counts: np.ndarray, exponent: float
-    ) -> None:
-        symbols = tuple(chain.from_iterable((None, *u) for u in utterances if u))
-        self.longest, total = text.longest, counts.sum()
-        self.log_rarest = log(NEGLIGIBLE / total) - 1
-        self.words: dict[Word, float] = {}
-        for length, row in enumerate(text.words):
-            starts = np.flatnonzero(counts[row] > NEGLIGIBLE)
-            for start in starts[np.unique(row[starts], return_index=True)[1]]:
-                score = log(counts[row[start]] / total) - length**exponent
-                self.words[symbols[start : start + length]] = score
 
-    def known(self, previous: Word | None, word: Word) -> float:
-        return self.words[word]
-
-    def novel(self, previous: Word | None) -> float:
-        return -1.0
-
-    def symbol(self, symbol: Hashable) -> float:
-        return self.log_rarest
+class _Fit(NamedTuple):
+    objective: np.ndarray
+    scorer: Scorer
+    lengths: np.ndarray
 
 
 class PenalisedEMSegmenter(Segmenter):
@@ -87,7 +93,9 @@ class PenalisedEMSegmenter(Segmenter):
     ----------
     exponent
         At 1 the penalty is the same for every segmentation, which leaves maximum likelihood.
-        Larger values give shorter words.
+        Larger values give shorter words. By default twelve values from 1.3 to 3.5 are tried on up
+        to 100,000 symbols, and the one whose words have the least
+        :func:`~npb_lib.segmentation.description_length` is used.
     n_sweeps
         How many steps of EM to take.
     max_word_length
@@ -95,6 +103,8 @@ class PenalisedEMSegmenter(Segmenter):
 
     Attributes
     ----------
+    exponent_
+        The exponent that was used.
     objective_
         The penalised log likelihood before each step.
 
@@ -108,23 +118,42 @@ class PenalisedEMSegmenter(Segmenter):
     """
 
     def __init__(
-        self, exponent: float = 1.6, *, n_sweeps: int = 20, max_word_length: int = 20
+        self, exponent: float | None = None, *, n_sweeps: int = 20, max_word_length: int = 20
     ) -> None:
         self.exponent, self.n_sweeps, self.max_word_length = exponent, n_sweeps, max_word_length
 
     def fit(self, utterances: Any, y: None = None) -> Self:
         """Fit the words' probabilities, and give each utterance its best segmentation."""
-        exponent = check_number("exponent", self.exponent, 1, 4)
-        utterances = check_utterances(utterances)
-        text = index_substrings(utterances, self.max_word_length)
-        lattice, counts = new_lattice(text), np.ones(text.n_words)
+        stream = read_stream(utterances)
+        text = index_substrings(stream, self.max_word_length)
+        if self.exponent is None:
+            exponent = self._choose_exponent(stream)
+        else:
+            exponent = check_number("exponent", self.exponent, 1, 4)
+        self.objective_, scorer, lengths = self._run_em(stream, text, exponent)
+        self.exponent_ = exponent
+        self._keep(stream, lengths, scorer, text.longest)
+        return self
+
+    def _choose_exponent(self, stream: Stream) -> float:
+        stride = math.ceil(np.count_nonzero(stream.symbols) / SYMBOLS_TO_CHOOSE)
+        part = read_stream(list(filter(None, stream.utterances))[::stride])
+        text = index_substrings(part, self.max_word_length)
+
+        def cost(exponent: float) -> float:
+            return cost_of(part, self._run_em(part, text, exponent).lengths)
+
+        return EXPONENTS[np.argmin(side_by_side(cost, EXPONENTS))]  # Ctrl-C skips the rest
+
+    def _run_em(self, stream: Stream, text: Text, exponent: float) -> _Fit:
+        counts, earlier = np.ones((2, text.n_words))
         penalties = np.exp(-(np.arange(text.longest + 1) ** exponent))
 
         def step(_: int) -> float:
-            counts[:], objective = expected_counts(text, lattice, counts / counts.sum(), penalties)
-            return objective
+            nonlocal counts, earlier
+            counts, earlier = earlier, counts
+            return expected_counts(text, earlier, penalties / earlier.sum(), counts)
 
-        self.objective_ = run_sweeps(step, self.n_sweeps)
-        scorer = _Penalised(utterances, text, counts, exponent)
-        self._keep([best_words(utterance, scorer) for utterance in utterances], scorer)
-        return self
+        objective = run_sweeps(step, self.n_sweeps)
+        scorer = _freeze(text, counts, exponent)
+        return _Fit(objective, scorer, best_lengths(scorer, stream, text.longest))

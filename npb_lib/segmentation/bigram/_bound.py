@@ -4,6 +4,8 @@ The odds depend on the tables that the customers leave and take. Most changes ar
 those tables are, and the bound shows it. It saves time and alters nothing else.
 """
 
+from typing import Any
+
 import numpy as np
 
 from npb_lib._core.slots import find_slot
@@ -11,6 +13,22 @@ from npb_lib.compiled import inlined
 from npb_lib.segmentation._text import Word
 from npb_lib.segmentation.bigram._seating import Seating, pseudocount
 from npb_lib.segmentation.sites import Site
+
+#: The slot in which nobody ever sits. It is unsigned, as the others are.
+NO_SLOT: Any = np.uint32(0)
+
+
+def least_odds(uniforms: np.ndarray, power: float) -> np.ndarray:
+    """Return, for each uniform draw, the odds below which it keeps a site as it is.
+
+    NumPy inverts :func:`~npb_lib.segmentation.sites.chance_to_keep` for a whole sweep several
+    times faster than the loop could raise each site's bound to the power.
+    """
+    with np.errstate(divide="ignore", over="ignore", under="ignore"):
+        odds = 1 / uniforms
+        odds -= 1
+        odds **= 1 / power
+    return odds
 
 
 @inlined
@@ -22,10 +40,14 @@ def _bound(seating: Seating, context: Word, word: Word, shift: int) -> float:
     up to three customers have left and fewer have arrived.
     """
     restaurants, prior, tables = seating.restaurants, seating.prior, seating.tables[word.id]
-    slot = find_slot(seating.pairs, context.id, word.id) if tables > 0 else np.uint32(0)
+    n_customers, slot = 0, NO_SLOT
+    if seating.tables[context.id] > 0:  # most substrings are not words, and need no look-up
+        n_customers = restaurants.totals[context.id].customers
+        if tables > 0:
+            slot = find_slot(seating.pairs, context.id, word.id)
     gone = 3 if shift >= 0 else 0
     all_tables = max(seating.all_tables[0] - gone, 0) + prior.shared_concentration
-    customers = max(restaurants.totals[context.id].customers - gone, 0) + prior.concentration
+    customers = max(n_customers - gone, 0) + prior.concentration
     together = max(restaurants.slots[slot].customers + shift, 0)
     shared = max(tables + shift, 0) + pseudocount(seating, word.id, word.length)
     return (together * all_tables + prior.concentration * shared) / (all_tables * customers)

@@ -4,6 +4,8 @@ A word's probability depends on the word before it. The lattice knows how likely
 that word is, so the forward pass averages over them, and the backward pass draws one.
 """
 
+from typing import Any
+
 import numpy as np
 
 from npb_lib._core.slots import find_slot
@@ -16,6 +18,9 @@ from npb_lib.segmentation._text import Word, word_at
 from npb_lib.segmentation.bigram._seating import Seating, shared_probability
 from npb_lib.segmentation.lattice import sum_forward
 from npb_lib.segmentation.sites import tempered
+
+#: An id that no substring has.
+NO_WORD: Any = np.uint32(2**32 - 1)
 
 
 @inlined
@@ -51,7 +56,7 @@ def filter_forward(seating: Seating, utterance: Utterance, proposal: Proposal) -
     ending[0, 1] = 1  # before the first symbol comes the edge mark
     for start in range(first, stop):
         # No restaurant serves an unseen word, so one average over contexts does for them all.
-        nobody = Word(np.uint32(text.n_words), start, np.int64(0))
+        nobody = Word(NO_WORD, start, 0)
         any_unseen = scale * _weigh_contexts(seating, utterance, proposal, nobody, 1.0)
         for length in range(1, min(stop - start + 1, len(text.words))):
             word, weight = word_at(text, start, length), any_unseen * proposal.unseen[length]
@@ -68,7 +73,7 @@ def sample_backward(
 ) -> None:
     """Draw the proposal's new words from the last to the first, each given the one after it."""
     text, first, stop = utterance
-    word = word_at(text, stop, np.int64(1))  # the edge mark
+    word = word_at(text, stop, 1)  # the edge mark
     while word.start > first:
         shared = shared_probability(seating, word.id, word.length)
         _weigh_contexts(seating, utterance, proposal, word, shared)

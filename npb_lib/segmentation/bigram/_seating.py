@@ -109,7 +109,7 @@ def _arrive(
         base = (concentration * shared / n_alike) ** power * n_alike / concentration
     customer.table_size = seat(restaurants, context, slot, base, rng)
     _note_factor(seating, customer, n_others, shared)
-    _count_table(seating, customer, np.int64(1))
+    _count_table(seating, customer, 1)
     return probability
 
 
@@ -119,7 +119,7 @@ def _leave(seating: Seating, context: int, customer: np.record, rng: np.random.G
     restaurants = seating.restaurants
     slot = find_slot(seating.pairs, context, customer.id)
     customer.table_size = unseat(restaurants, context, slot, rng)
-    _count_table(seating, customer, np.int64(-1))
+    _count_table(seating, customer, -1)
     shared = shared_probability(seating, customer.id, customer.length)
     _note_factor(seating, customer, restaurants.totals[context].customers, shared)
     if restaurants.slots[slot].customers == 0:
@@ -152,14 +152,14 @@ def restore(seating: Seating, old: Path, new: Path) -> None:
         context, customer = new.steps[index - 1].id, new.steps[index]
         slot = find_slot(seating.pairs, context, customer.id)
         unseat_from(seating.restaurants, context, slot, customer.table_size)
-        _count_table(seating, customer, np.int64(-1))
+        _count_table(seating, customer, -1)
         if seating.restaurants.slots[slot].customers == 0:
             release_slot(seating.pairs, slot)
     for index in range(1, old.size[0]):
         context, customer = old.steps[index - 1].id, old.steps[index]
         slot = claim_slot(seating.pairs, context, customer.id)
         seat_at(seating.restaurants, context, slot, customer.table_size)
-        _count_table(seating, customer, np.int64(1))
+        _count_table(seating, customer, 1)
 
 
 @inlined

@@ -54,11 +54,14 @@ def sweep_boundaries(
     lengths: np.ndarray,
     paths: tuple[Path, Path],
     power: float,
-    uniforms: np.ndarray,
+    draws: tuple[np.ndarray, np.ndarray],
     rng: np.random.Generator,
 ) -> float:
-    """Redraw each site in turn, using its own uniform draw. Return the change in the log joint."""
-    change, (old, new) = 0.0, paths
+    """Redraw each site in turn, and return the change in the log joint.
+
+    ``draws`` has a uniform draw for each site, and the least odds with which it gives a change.
+    """
+    change, (old, new), (uniforms, least_odds) = 0.0, paths, draws
     for utterance in range(len(text.edges) - 1):
         before, start = text.edges[utterance], text.edges[utterance] + 1
         for cut in range(start + 1, text.edges[utterance + 1]):
@@ -66,9 +69,8 @@ def sweep_boundaries(
                 site = site_at(text, lengths, start, cut)
                 stop = start + site.whole.length
                 previous = word_at(text, before, start - before)
-                following = word_at(text, stop, np.int64(lengths[stop]))
-                best_odds = odds_bound(seating, previous, site, following)
-                if uniforms[cut] >= chance_to_keep(best_odds, power):  # a change is not hopeless
+                following = word_at(text, stop, lengths[stop])
+                if odds_bound(seating, previous, site, following) > least_odds[cut]:
                     write_path(old, previous, site, following, site.split)
                     write_path(new, previous, site, following, not site.split)
                     if resample_boundary(seating, old, new, power, uniforms[cut], rng):

@@ -6,6 +6,9 @@ import numpy as np
 
 from npb_lib.segmentation._blocks import new_proposal
 from npb_lib.segmentation._paths import new_path
+from npb_lib.segmentation._scorer import Scorer
+from npb_lib.segmentation.bigram._bound import least_odds
+from npb_lib.segmentation.bigram._frozen import freeze
 from npb_lib.segmentation.bigram._seating import Prior, empty_seating, seat_utterances
 from npb_lib.segmentation.bigram.boundaries import sweep_boundaries
 from npb_lib.segmentation.bigram.utterances import sweep_utterances
@@ -24,13 +27,18 @@ class BigramChain(Chain):
         self._paths = new_path(self.text), new_path(self.text)
         self._seat((0, len(self.text.edges) - 1), again=False, power=1.0)
 
+    def freeze(self) -> Scorer:
+        """Score a word, or the edge, after another."""
+        return freeze(self.seating, self.text, self.lengths)
+
     def _seat(self, numbers: tuple[int, int], again: bool, power: float) -> None:
         state = self.seating, self.text, self.lengths, self._paths[0]
         self.log_joint += seat_utterances(*state, numbers, again, power, self.rng)
 
     def _sweep_boundaries(self, power: float, uniforms: np.ndarray) -> None:
         state = self.seating, self.text, self.lengths, self._paths
-        self.log_joint += sweep_boundaries(*state, power, uniforms, self.rng)
+        draws = uniforms, least_odds(uniforms, power)
+        self.log_joint += sweep_boundaries(*state, power, draws, self.rng)
         # Words whose boundaries stay put would otherwise never change tables.
         part, n_utterances = int(self.rng.integers(N_PARTS)), len(self.text.edges) - 1
         numbers = n_utterances * part // N_PARTS, n_utterances * (part + 1) // N_PARTS

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from npb_lib._core.validation import Seed, check_concentration
+from npb_lib._core.validation import Seed, check_pseudocount
 from npb_lib.segmentation.bigram._seating import Prior
 from npb_lib.segmentation.bigram.chain import BigramChain
 from npb_lib.segmentation.chain import Chain
-from npb_lib.segmentation.frozen import FrozenBigrams
 from npb_lib.segmentation.sampled import SampledSegmenter
 from npb_lib.segmentation.spelling import check_probability
 
@@ -15,9 +14,9 @@ from npb_lib.segmentation.spelling import check_probability
 class BigramSegmenter(SampledSegmenter):
     """Each word has its own distribution over the next, tied by a hierarchical Dirichlet process.
 
-    The defaults of the first four parameters are the paper's, which ran 20,000 sweeps from a
-    ``first_power`` of 0.1. The other parameters, and the attributes, are those of
-    :class:`UnigramSegmenter`. ``log_joint_`` includes the probability of the seating.
+    The defaults of the first four parameters are the paper's, which ran one chain of 20,000
+    sweeps from a ``first_power`` of 0.1. A vote of a few short chains finds better words much
+    sooner.
 
     Parameters
     ----------
@@ -29,6 +28,38 @@ class BigramSegmenter(SampledSegmenter):
         The probability that a novel word stops after each symbol.
     p_end
         The base probability of the end of an utterance.
+    n_sweeps
+        How many times each chain visits each boundary, or each utterance.
+    sampler
+        ``"boundary"`` redraws one boundary at a time. ``"blocked"`` proposes a whole utterance,
+        and suits only utterances that are each a small part of the text.
+    first_power
+        Annealing raises the probabilities to a power that climbs from this to 1, in ten equal
+        stages. Set it to 1 for no annealing.
+    max_word_length
+        Segmentations with a longer word have probability 0. Memory grows in proportion.
+    n_chains
+        How many chains to run. The result has each boundary that at least half of their last
+        samples have, so with one chain it is the last sample.
+    n_jobs
+        How many chains to run at a time, or -1 for one on each core. The result is the same.
+    warm_start
+        Whether ``fit`` continues the last fit's chains on the same text, with no more annealing.
+    progress
+        Whether to show a progress bar.
+    random_state
+        A seed or a generator.
+
+    Attributes
+    ----------
+    segmentation_
+        The words of each utterance: strings, or tuples if it was a list of symbols.
+    lexicon_
+        How often each word occurs there, as a :class:`collections.Counter`.
+    log_joint_
+        The log probability of the text and the first chain's words and tables, after each sweep.
+    traces_
+        The same for each chain.
 
     Examples
     --------
@@ -38,8 +69,6 @@ class BigramSegmenter(SampledSegmenter):
     [['cat', 'zebra', 'mouse']]
     """
 
-    _frozen = FrozenBigrams
-
     def __init__(
         self,
         gamma: float = 3000.0,
@@ -47,22 +76,26 @@ class BigramSegmenter(SampledSegmenter):
         p_stop: float = 0.2,
         p_end: float = 0.5,
         *,
-        n_sweeps: int = 6000,
+        n_sweeps: int = 500,
         sampler: str = "boundary",
         first_power: float = 0.4,
         max_word_length: int = 20,
+        n_chains: int = 5,
+        n_jobs: int | None = None,
+        warm_start: bool = False,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
         self.gamma, self.alpha, self.p_stop, self.p_end = gamma, alpha, p_stop, p_end
         self.n_sweeps, self.sampler, self.first_power = n_sweeps, sampler, first_power
         self.max_word_length = max_word_length
+        self.n_chains, self.n_jobs, self.warm_start = n_chains, n_jobs, warm_start
         self.progress, self.random_state = progress, random_state
 
     def _chain_maker(self) -> Callable[..., Chain]:
         prior = Prior(
-            check_concentration("gamma", self.gamma),
-            check_concentration("alpha", self.alpha),
+            check_pseudocount("gamma", self.gamma),
+            check_pseudocount("alpha", self.alpha),
             check_probability("p_stop", self.p_stop),
             check_probability("p_end", self.p_end),
         )

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined
+from npb_lib.compiled import formula, inlined
+from npb_lib.dirichlet import log_rising
 from npb_lib.segmentation._paths import Path
-from npb_lib.segmentation._text import Text, base_by_length
+from npb_lib.segmentation._text import Text, base_by_length, distinct_words
 from npb_lib.segmentation.sites import Site
 from npb_lib.segmentation.unigram.joint import log_joint_of_types
 
@@ -33,18 +34,16 @@ def count_words(
     text: Text, lengths: np.ndarray, concentration: float, p_stop: float
 ) -> tuple[Lexicon, float]:
     """Return the counts of a segmentation, and its log joint probability."""
-    starts = np.setdiff1d(np.flatnonzero(lengths), text.edges, assume_unique=True)
-    sizes = lengths[starts]
-    ids, firsts, tokens = np.unique(text.words[sizes, starts], True, return_counts=True)
+    starts, tokens = distinct_words(text, lengths)
     counts = np.zeros(text.n_words, np.int32)
-    counts[ids] = tokens
+    counts[text.words[lengths[starts], starts]] = tokens
     pseudocounts = concentration * base_by_length(text, p_stop)
     n_utterances = len(text.edges) - 1
     lexicon = Lexicon(
-        counts, np.array([len(starts)], np.int64), pseudocounts, concentration, n_utterances
+        counts, np.array([tokens.sum()], np.int64), pseudocounts, concentration, n_utterances
     )
     prior = concentration, p_stop, text.n_symbols
-    return lexicon, log_joint_of_types(tokens, sizes[firsts], n_utterances, *prior)
+    return lexicon, log_joint_of_types(tokens, lengths[starts], n_utterances, *prior)
 
 
 @inlined
@@ -65,16 +64,16 @@ def _count_stretch(lexicon: Lexicon, site: Site, split: bool, change: int) -> No
 @inlined
 def add_stretch(lexicon: Lexicon, site: Site, split: bool) -> None:
     """Count the site's stretch as two words, or as one."""
-    _count_stretch(lexicon, site, split, np.int64(1))
+    _count_stretch(lexicon, site, split, 1)
 
 
 @inlined
 def remove_stretch(lexicon: Lexicon, site: Site) -> None:
     """Take the site's present words out of the counts."""
-    _count_stretch(lexicon, site, site.split, np.int64(-1))
+    _count_stretch(lexicon, site, site.split, -1)
 
 
-@inlined
+@formula
 def extra_word_factor(n_words: int, n_utterances: int, concentration: float) -> float:
     """Return what one word more than ``n_words`` costs, before we know which word it is.
 
@@ -88,7 +87,7 @@ def _log_size_factor(lexicon: Lexicon) -> float:
     """Return the part of the log joint that depends only on the number of words."""
     total, ends = lexicon.total[0], lexicon.n_utterances
     log_ends = lgamma(total - ends + 1) - lgamma(total + 2)
-    return log_ends - lgamma(total + lexicon.concentration)
+    return log_ends - log_rising(lexicon.concentration, total)
 
 
 @inlined
@@ -101,7 +100,7 @@ def add_words(lexicon: Lexicon, path: Path) -> float:
     for index in range(path.size[0]):
         word = path.steps[index]
         log_p += np.log(lexicon.counts[word.id] + lexicon.pseudocounts[word.length])
-        _count(lexicon, word.id, np.int64(1))
+        _count(lexicon, word.id, 1)
     return log_p + _log_size_factor(lexicon)
 
 
@@ -111,6 +110,6 @@ def remove_words(lexicon: Lexicon, path: Path) -> float:
     log_p = _log_size_factor(lexicon)
     for index in range(path.size[0]):
         word = path.steps[index]
-        _count(lexicon, word.id, np.int64(-1))
+        _count(lexicon, word.id, -1)
         log_p += np.log(lexicon.counts[word.id] + lexicon.pseudocounts[word.length])
     return log_p

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sized
 from typing import Any
 
 import numpy as np
-from scipy.special import betaln, gammaln
+from scipy.special import betaln
 
 from npb_lib._core.validation import check_concentration, check_count
+from npb_lib.dirichlet import log_rising
 from npb_lib.segmentation.spelling import check_probability, log_base_probability
 
 
@@ -46,6 +47,6 @@ def log_joint_of_types(
     pseudocounts = concentration * np.exp(log_bases)
     # Each word's first token is kept apart, as its pseudocount may be too small for a float.
     firsts = np.log(concentration) + log_bases
-    repeats = gammaln(pseudocounts + tokens) - gammaln(pseudocounts + 1)
-    words = (firsts + repeats).sum() + gammaln(concentration) - gammaln(concentration + total)
+    repeats = log_rising(pseudocounts + 1, tokens - 1)
+    words = (firsts + repeats).sum() - log_rising(concentration, total)
     return float(words + betaln(n_utterances + 1, total - n_utterances + 1))

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from npb_lib._core.validation import Seed, check_concentration
+from npb_lib._core.validation import Seed, check_pseudocount
 from npb_lib.segmentation.chain import Chain
-from npb_lib.segmentation.frozen import FrozenUnigrams
 from npb_lib.segmentation.sampled import SampledSegmenter
 from npb_lib.segmentation.spelling import check_probability
 from npb_lib.segmentation.unigram.chain import UnigramChain
@@ -24,7 +23,7 @@ class UnigramSegmenter(SampledSegmenter):
     p_stop
         The probability that a novel word stops after each symbol.
     n_sweeps
-        How many times to visit each boundary, or each utterance.
+        How many times each chain visits each boundary, or each utterance.
     sampler
         ``"boundary"`` redraws one boundary at a time. ``"blocked"`` proposes a whole utterance,
         and suits only utterances that are each a small part of the text.
@@ -33,6 +32,13 @@ class UnigramSegmenter(SampledSegmenter):
         stages. Set it to 1 for no annealing.
     max_word_length
         Segmentations with a longer word have probability 0. Memory grows in proportion.
+    n_chains
+        How many chains to run. The result has each boundary that at least half of their last
+        samples have, so with one chain it is the last sample.
+    n_jobs
+        How many chains to run at a time, or -1 for one on each core. The result is the same.
+    warm_start
+        Whether ``fit`` continues the last fit's chains on the same text, with no more annealing.
     progress
         Whether to show a progress bar.
     random_state
@@ -40,10 +46,14 @@ class UnigramSegmenter(SampledSegmenter):
 
     Attributes
     ----------
-    segmentation_, lexicon_
-        The last sample as lists of words, and a counter of those words.
+    segmentation_
+        The words of each utterance: strings, or tuples if it was a list of symbols.
+    lexicon_
+        How often each word occurs there, as a :class:`collections.Counter`.
     log_joint_
-        The log probability of the text and the sample, after each sweep.
+        The log probability of the text and the first chain's sample, after each sweep.
+    traces_
+        The same for each chain.
 
     Examples
     --------
@@ -52,8 +62,6 @@ class UnigramSegmenter(SampledSegmenter):
     >>> UnigramSegmenter(random_state=0).fit(text).segment(["catzebramouse"])
     [['cat', 'zebra', 'mouse']]
     """
-
-    _frozen = FrozenUnigrams
 
     def __init__(
         self,
@@ -64,17 +72,21 @@ class UnigramSegmenter(SampledSegmenter):
         sampler: str = "boundary",
         first_power: float = 0.1,
         max_word_length: int = 20,
+        n_chains: int = 1,
+        n_jobs: int | None = None,
+        warm_start: bool = False,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
         self.alpha, self.p_stop = alpha, p_stop
         self.n_sweeps, self.sampler, self.first_power = n_sweeps, sampler, first_power
         self.max_word_length = max_word_length
+        self.n_chains, self.n_jobs, self.warm_start = n_chains, n_jobs, warm_start
         self.progress, self.random_state = progress, random_state
 
     def _chain_maker(self) -> Callable[..., Chain]:
         return partial(
             UnigramChain,
-            concentration=check_concentration("alpha", self.alpha),
+            concentration=check_pseudocount("alpha", self.alpha),
             p_stop=check_probability("p_stop", self.p_stop),
         )

@@ -1,0 +1,83 @@
+"""What every segmenter offers once it is fitted (chapter 10)."""
+
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from npb_lib.segmentation._scorer import Scorer
+from npb_lib.segmentation._stream import Stream, Symbols, read_stream, read_words
+from npb_lib.segmentation.description import description_length
+from npb_lib.segmentation.scores import score_segmentation
+from npb_lib.segmentation.viterbi import best_lengths
+
+
+class Segmenter(BaseEstimator):
+    """A model that cuts utterances into words.
+
+    Attributes
+    ----------
+    segmentation_
+        The words of each training utterance. A word is a string if its utterance was, and
+        otherwise a tuple of symbols.
+    lexicon_
+        How often each word occurs there, as a :class:`collections.Counter`.
+    """
+
+    def segment(self, utterances: Any) -> list[list[Symbols]]:
+        """Return the most probable words of each new utterance, without learning from it.
+
+        Symbols and words that were never seen are welcome.
+        """
+        check_is_fitted(self, "segmentation_")
+        stream = read_stream(utterances, self._alphabet)
+        return read_words(stream, best_lengths(self._scorer, stream, self._longest))
+
+    def score(self, utterances: Any, y: Any = None) -> float:
+        """Segment new utterances, and say how well. Higher is better.
+
+        With their true words ``y``, return the token F score. Without, return minus what they add
+        to the :func:`~npb_lib.segmentation.description_length` of the training text, for each of
+        their symbols. That is a log probability, on the same scale for every segmenter.
+        """
+        found = self.segment(utterances)
+        if not any(found):
+            raise ValueError("There is nothing to score: no utterance has a symbol.")
+        if y is not None:
+            return score_segmentation(y, found).token.f
+        old, new = (_count_words(words) for words in (self.segmentation_, found))
+        if isinstance(next(iter(self.lexicon_)), str):
+            _check_characters(chain.from_iterable(new))
+        n_old, n_new = (sum(map(bool, words)) for words in (self.segmentation_, found))
+        n_symbols = len(set(chain.from_iterable(old + new)))
+        before = description_length(old, n_old, n_symbols)
+        after = description_length(old + new, n_old + n_new, n_symbols)
+        return (before - after) / sum(len(word) * count for word, count in new.items())
+
+    def _keep(self, stream: Stream, lengths: np.ndarray, scorer: Scorer, longest: int) -> None:
+        self.segmentation_ = read_words(stream, lengths)
+        self.lexicon_ = Counter(chain.from_iterable(self.segmentation_))
+        self._alphabet, self._scorer, self._longest = stream.alphabet, scorer, longest
+
+
+def cost_of(stream: Stream, lengths: np.ndarray) -> float:
+    """Return the description length of a stream that is cut into words of these ``lengths``."""
+    counts = Counter(chain.from_iterable(read_words(stream, lengths)))
+    return description_length(counts, len(stream.edges) - 1, len(stream.alphabet))
+
+
+def _count_words(segmentation: list[list[Symbols]]) -> Counter[tuple]:
+    return Counter(map(tuple, chain.from_iterable(segmentation)))
+
+
+def _check_characters(symbols: Iterable[Any]) -> None:
+    for symbol in symbols:
+        if not isinstance(symbol, str) or len(symbol) != 1:
+            raise ValueError(
+                f"The model was fitted on strings, so {symbol!r} cannot be a symbol. To score "
+                "against true words, pass the unspaced utterances first and their words second."
+            )
