@@ -192,8 +192,8 @@ class PhraseAligner(Aligner):
         """Return the log weight of new pairs, for each of their words. Higher is better.
 
         They join the corpus, whose phrases stay as in ``phrases_``, and are aligned by ten sweeps
-        from their word links. The weight is that of their words with that alignment. It is below
-        their probability, which would sum over all alignments.
+        from their word links. The weight is that of their words with that one alignment, and not
+        the sum over all alignments.
         """
         check_is_fitted(self, "phrases_")
         pairs, words = check_pairs(pairs, targets), self.word_aligner_
