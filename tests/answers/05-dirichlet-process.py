@@ -7,6 +7,7 @@ POCKETS = """
         values.append(values[int(card)] if card < len(values) else draw_base(rng))
     return values[len(observations):]
 """
+PRIOR = "def sample_dp(n_draws, alpha, draw_base, rng):\n    observations = []"
 POSTERIOR = "def sample_posterior(observations, n_draws, alpha, draw_base, rng):"
 
 WRONG = {
@@ -45,6 +46,7 @@ WRONG = {
         Edit("lazy_draw(weights, atoms,", "lazy_draw([], [],", named="a G of its own"),
         Edit("alpha, draw_base, rng)\n", "alpha + 1, draw_base, rng)\n"),
         Edit("return values", "return sorted(values)"),
+        Rewrite(PRIOR + POCKETS.replace("values[int(card)]", "rng.choice(sorted(set(values)))")),
         Rewrite(
             """
             def sample_dp(n_draws, alpha, draw_base, rng):
@@ -96,8 +98,6 @@ ALSO_RIGHT = {
             """
         )
     ],
-    "sample_dp": [
-        Rewrite("def sample_dp(n_draws, alpha, draw_base, rng):\n    observations = []" + POCKETS)
-    ],
+    "sample_dp": [Rewrite(PRIOR + POCKETS)],
     "sample_posterior": [Rewrite(POSTERIOR + POCKETS)],
 }

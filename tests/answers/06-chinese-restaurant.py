@@ -14,6 +14,7 @@ WRONG = {
     "sample_partition": [
         Edit("[*sizes, alpha]", "[1] * len(sizes) + [alpha]", named="its size"),
         Edit("[*sizes, alpha]", "[*sizes, 1]", named="should have alpha"),
+        Edit("[*sizes, alpha]", "[len(z) / len(sizes) for _ in sizes] + [alpha]"),
         Edit("sizes.append(0)", "sizes.append(1)"),
         Edit("z.append(k)", "z.append(k + 1)", named="Number the tables"),
         Edit("alpha], rng)", "alpha], np.random)", named="Draw everything from rng"),

@@ -174,7 +174,7 @@ EXERCISES = [
             cases=[
                 ([], [], [], {}, 1, RNG),
                 (["a"], [3], [0, 0], AB, 1, RNG),
-                (list("aab"), [1, 1, 0], [], AB, 5, RNG),
+                (list("aab"), [1, 1, 0], [], AB, 999, RNG),
                 *(
                     (list("aab"), [k, k, k + gap], [0], AB, 99, RNG)
                     for k, gap in [(-1, 1), (0, -1)]

@@ -12,6 +12,7 @@ from scipy.special import softmax
 
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
+from npb_lib.coin import Belief
 from npb_lib.partitions import (
     all_partitions,
     log_partition_probability,
@@ -39,8 +40,11 @@ def sizes_ignored(n: int, alpha: float, _: Any) -> dict[tuple, float]:
 
 def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
     tables = dict(enumerate(table_count_distribution(n, alpha)))
+    sizes = dict(enumerate(Belief(1, alpha).future_heads(n - 1), 1))
     return [
         Aspect("the number of tables", lambda z: len(set(z)), tables),
+        Aspect("the size of the first customer's table", lambda z: z.count(z[0]), sizes),
+        Aspect("the size of the last customer's table", lambda z: z.count(z[-1]), sizes),
         Aspect("how the last three sit", lambda z: partition_of(z[-3:]), partitions(3, alpha)),
     ]
 
@@ -93,11 +97,8 @@ def banquet(n: int, base: Menu, alpha: float, _: Any) -> list[Aspect]:
     def last_two(meal: tuple) -> tuple:
         return partition_of(meal[0][-2:]), meal[1][-2:]
 
-    tables = dict(enumerate(table_count_distribution(n, alpha)))
-    return [
-        Aspect("the number of tables", lambda meal: len(set(meal[0])), tables),
-        Aspect("the last two customers' meal", last_two, meals(2, base, alpha)),
-    ]
+    seating = [a._replace(statistic=lambda m, a=a: a.statistic(m[0])) for a in crowd(n, alpha, _)]
+    return [*seating, Aspect("the last two customers' meal", last_two, meals(2, base, alpha))]
 
 
 def sweeps(weight: Callable[[tuple, tuple, int, float], float]) -> Callable[..., dict]:

@@ -164,8 +164,8 @@ EXERCISES = [
             1,
             partial(expected.long_future, []),
         ).on(
-            cases=[(25, 2, UNIFORM, RNG)],
-            draws=400,
+            cases=[(40, 1.5, UNIFORM, RNG)],
+            draws=1200,
             glances=[(200, 100, UNIFORM, RNG)],
             glance_draws=20,
         ),

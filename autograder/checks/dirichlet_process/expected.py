@@ -13,6 +13,7 @@ import numpy as np
 from autograder.checks.common import Base
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import Continuous, after_visits, beta, poisson, summed, total
+from npb_lib.coin import Belief
 from npb_lib.dirichlet import log_marginal_likelihood
 from npb_lib.dirichlet_process import log_predictive, mass_moments
 from npb_lib.sticks import expected_weights
@@ -127,7 +128,11 @@ def future(seen: list, n_draws: int, alpha: float, base: Base, *_: Any, mass: fl
 def long_future(seen: list, n_draws: int, alpha: float, *rest: Any) -> list[Aspect]:
     new = [mass_moments(alpha, 1, 0, len(seen) + i)[0] for i in range(n_draws)]
     counts, [ends] = total([1 - p, p] for p in new), future(seen, 2, alpha, *rest)
+    copies = seen.count(seen[0]) if seen else 1  # by exchangeability, the last value will do
+    others = Belief(copies, alpha + len(seen[copies:])).future_heads(n_draws - (not seen))
+    label = f"how often {seen[0] if seen else 'the last value'} occurs"
     return [
+        Aspect(label, lambda d: d.count([*seen, d[-1]][0]), dict(enumerate(others, int(not seen)))),
         Aspect("the number of distinct new values", lambda d: len(set(d) - set(seen)), counts),
         Aspect("the first and last", lambda d: pattern([d[0], d[-1]], seen), ends.distribution),
     ]

@@ -240,7 +240,7 @@ EXERCISES = [
     Exercise(
         "gibbs_sweep",
         Property("Moves only those in the order", 1, keeps_the_rest).on(
-            cases=[(FLIPS, [5, 5, 1], [], 1, COIN, RNG), (["HT"], [0], [0], 1, COIN, RNG)],
+            cases=[(FLIPS, [5, 5, 1], [], 999, COIN, RNG), (["HT"], [0], [0], 1, COIN, RNG)],
             draw=partial(sweep_case, most=12, n_visits=4),
             n_drawn=20,
             repeats=3,

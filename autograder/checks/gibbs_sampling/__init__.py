@@ -184,7 +184,7 @@ EXERCISES = [
             cases=[(0, np.array([-5000.0, -5001.0, -4999.0]), ONE_WAY, RNG)],
             draws=2000,
             glances=[
-                (1, np.array([-1000.0, -4000.0, -9000.0]), LOPSIDED, RNG),
+                *((s, np.array([-1000.0, -4000.0, -9000.0]), LOPSIDED, RNG) for s in (1, 2)),
                 (0, np.array([-5000.0, 0.0]), np.array([[0, 1], [0, 1]]), RNG),
                 (1, np.array([100.0, 0.0]), np.array([[1, 1e-60], [1, 0]]), RNG),
                 (1, np.array([800.0, 0.0]), np.array([[1, 1e-300], [1, 0]]), RNG),
@@ -201,7 +201,11 @@ EXERCISES = [
     Exercise(
         "label_conditional",
         Formula("Short documents", 3, expected.conditional).on(
-            cases=[(RAIDS, GANGS, 2, 2, 2, 1), (RAIDS[:1], GANGS[:1], 0, 3, 1, 1)],
+            cases=[
+                (RAIDS, GANGS, 2, 2, 2, 1),
+                (RAIDS[:1], GANGS[:1], 0, 3, 1, 1),
+                (0 * RAIDS, GANGS, 1, 2, 1, 1),
+            ],
             draw=some_update,
             n_drawn=30,
             mistakes=expected.UPDATE_MISTAKES,
@@ -250,7 +254,7 @@ EXERCISES = [
         ),
         Sampler("So does one among many documents", 1, sweeps).on(draw=some_large_sweep, draws=300),
         Sampler("Long documents, and an empty order", 1, sweeps).on(
-            cases=[(RAIDS, GANGS, [], 2, 2, 1, RNG)],
+            cases=[(CLEAR, 0 * GANGS, [], 2, 2, 1, RNG)],
             draw=some_clear_sweep,
             draws=4,
         ),

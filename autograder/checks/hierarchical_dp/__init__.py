@@ -172,7 +172,9 @@ EXERCISES = [
             1,
             partial(expected.books_balance, 1),
         ).on(
-            cases=[([{}, {}, {}], CHAIN, ALPHAS, BASE, 2, 1, RNG)],
+            cases=[
+                ([{}, {}, {}], parents, ALPHAS, BASE, 2, 1, RNG) for parents in (CHAIN, PARENTS)
+            ],
             draw=some_arrival,
             n_drawn=30,
             repeats=8,
@@ -201,7 +203,10 @@ EXERCISES = [
             1,
             partial(expected.books_balance, -1),
         ).on(
-            cases=[(TABLES, PARENTS, 1, 0, RNG), ([{0: [1]}] * 3, CHAIN, 2, 0, RNG)],
+            cases=[
+                ([{0: [2]}, {0: [1]}, {0: [1]}], PARENTS, 2, 0, RNG),
+                ([{0: [1]}] * 3, CHAIN, 2, 0, RNG),
+            ],
             draw=some_departure,
             n_drawn=30,
             repeats=8,

@@ -177,7 +177,7 @@ EXERCISES = [
         "lda_sweep",
         Property("Changes only the tokens that it visits", 1, expected.is_state).on(
             cases=[
-                (DOCUMENTS, TOPICS, [], 2, 3, 1.0, 1.0, RNG),
+                (DOCUMENTS, TOPICS, [], 9, 3, 9.0, 9.0, RNG),
                 ([[]], [[]], [], 2, 1, 0.5, 0.5, RNG),
             ],
             draw=partial(some_sweep, n_visits=4, size=8),
