@@ -89,6 +89,7 @@ class Ledger:
                     ordered = {e: found[e] for e in exercise_names(name) if e in found} | found
                     self.chapters[name] = Chapter(name, _aware(assignment.duedate), ordered)
                     self._notebooks[name], self._cells[name] = notebook, cells
+        self._exercises = {i: _exercise(c) for ids in self._cells.values() for c, i in ids.items()}
 
     def register(self, chapter: str) -> None:
         """Make a chapter's exercises the installed ones, whatever ``source`` holds."""
@@ -130,25 +131,28 @@ class Ledger:
         entries: dict[str, Entry] = defaultdict(Entry)
         for row in self._rows("npb_standing", student_id=student):
             entries[row.chapter].standing = Standing.from_json(row.standing)
-        chapters = {notebook.assignment_id: name for name, notebook in self._notebooks.items()}
-        for submission in self._rows("submitted_assignment", student_id=student):
-            if (chapter := chapters.get(submission.assignment_id)) is None:
-                continue  # an assignment of the instructor's own
-            entry, names = (
-                entries[chapter],
-                {i: _exercise(c) for c, i in self._cells[chapter].items()},
-            )
-            entry.time = _aware(submission.timestamp)
-            entry.extension = submission.extension or entry.extension
-            for notebook in self._rows("submitted_notebook", assignment_id=submission.id):
-                entry.penalty = notebook.late_submission_penalty or 0
-                for row in self._rows("grade", notebook_id=notebook.id):
-                    entry.scores[names[row.cell_id]] = Score._make(
-                        getattr(row, f) for f in Score._fields
-                    )
-                for row in self._rows("comment", notebook_id=notebook.id):
-                    entry.comments[names[row.cell_id]] = row.manual_comment or ""
+        for row in self._of_student(student):
+            entry = entries[row.chapter]
+            entry.time, entry.penalty = _aware(row.timestamp), row.late_submission_penalty or 0
+            entry.extension = row.extension or entry.extension
+        for row in self._of_student(student, "grade", *Score._fields):
+            entries[row.chapter].scores[self._exercises[row.cell_id]] = Score(*row[2:])
+        for row in self._of_student(student, "comment", "manual_comment"):
+            entries[row.chapter].comments[self._exercises[row.cell_id]] = row.manual_comment or ""
         return entries
+
+    def _of_student(self, student: str, table: str = "", *columns: str) -> list[sql.Row]:
+        """Return a student's submissions of our chapters, or a table's rows for their cells."""
+        source, work = self._tables["notebook"], self._tables["submitted_assignment"]
+        notebook = self._tables["submitted_notebook"]
+        joined = work.join(notebook).join(source)
+        wanted = [work.c.timestamp, work.c.extension, notebook.c.late_submission_penalty]
+        if table:
+            joined = joined.join(self._tables[table])
+            wanted = [self._tables[table].c[column] for column in ("cell_id", *columns)]
+        query = sql.select(source.c.name.label("chapter"), *wanted).select_from(joined)
+        rows = self._db.execute(query.where(work.c.student_id == student))
+        return [row for row in rows if row.chapter in self.chapters]
 
     def enter(self, person: Person, chapter: str, old: Entry, new: Entry) -> None:
         """Write what differs between two entries. Comments and extensions are only ever read."""
