@@ -89,7 +89,7 @@ def make_franchise(
     concentration
         One number, or one for each depth from the root down.
     discount
-        Likewise. With 0, the restaurants are those of Dirichlet processes.
+        One number, or one for each depth. With 0, the restaurants are Dirichlet processes.
     sparse
         Whether a dish has a slot only where it is being eaten. Memory then follows
         ``max_customers``, however many restaurants and dishes there are.

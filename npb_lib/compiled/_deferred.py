@@ -71,6 +71,9 @@ class Deferred:
             if pause:
                 gc.enable()
 
+    def __get__(self, instance: Any, owner: Any = None) -> "Deferred":
+        return self  # having this method makes ``help`` and Sphinx treat it as a function
+
     def __reduce__(self) -> str:
         return self.py_func.__qualname__  # pickled by name, as a function is
 

@@ -133,6 +133,10 @@ def resample_hyperparameters(
 
     Parameters
     ----------
+    restaurants
+        The seating.
+    rng
+        The generator to draw from.
     strength_prior
         The shape and rate of a Gamma prior on each concentration, or None to leave them.
     discount_prior
@@ -165,9 +169,14 @@ def resample_concentration(
 
     Parameters
     ----------
-    customers, tables
-        The two counts of one restaurant, or arrays of them for restaurants that share the
-        concentration. Only the sum of ``tables`` matters, so the sum alone will do.
+    concentration
+        The present value.
+    customers
+        How many one restaurant has, or an array of counts for restaurants that share the value.
+    tables
+        How many tables they fill. Only the sum matters, so the sum alone will do.
+    rng
+        The generator to draw from.
     prior
         The shape and rate of a Gamma prior.
 

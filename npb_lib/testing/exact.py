@@ -33,8 +33,10 @@ def assert_matches_exact(
         Advances the chain and returns its state. Independent draws are a chain too.
     exact
         The probability of every possible state.
-    n_steps, burn_in
-        How many states to examine, and how many to discard first.
+    n_steps
+        How many states to examine.
+    burn_in
+        How many to discard first.
 
     Examples
     --------

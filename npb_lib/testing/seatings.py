@@ -31,9 +31,9 @@ def franchise_probability(
     base
         Returns a dish's probability under the base distribution.
     concentration
-        That of every restaurant.
+        The concentration of every restaurant.
     discount
-        That of every restaurant.
+        The discount of every restaurant.
 
     Examples
     --------
