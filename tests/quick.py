@@ -4,11 +4,16 @@ import inspect
 import os
 import re
 
-#: The files whose tests are quick as plain Python, but for those that the next two leave out.
-FILES = re.compile(
-    r"tests/(library/test_\w+|course/test_(book|results)|grading/test_(toolkit|intake))\.py"
-)
-SLOW_FIXTURES = {"catches_bug", "corpus", "other_process", "script", "released"}
+#: The files that are quick as plain Python. Of the larger models, ``estimators`` fits each once.
+NAMES = """
+    api book results intake toolkit
+    imports released estimators cache_model coin components datasets diagnostics dirichlet
+    dirichlet_process finite_mixture fitting franchise harness hmm language_models metropolis
+    restaurant sticks text unigram vocabulary
+"""
+FILES = {f"test_{name}.py" for name in NAMES.split()}
+#: In them, a test is left out if it is marked slow, or has one of these arguments or calls.
+SLOW_FIXTURES = {"catches_bug", "corpus", "other_process", "script"}
 SLOW_CALLS = re.compile(r"assert_matches_exact|assert_geweke")
 
 
@@ -25,7 +30,7 @@ def pytest_configure(config):
 
 def pytest_ignore_collect(collection_path, config):
     if config.getoption("quick") and collection_path.is_file():
-        return not FILES.fullmatch(collection_path.relative_to(config.rootpath).as_posix()) or None
+        return None if collection_path.name in FILES else True
     return None
 
 

@@ -77,6 +77,7 @@ CONTAINERS = {
 FOR_NUMBERS = {"lists": np.ndarray.tolist, "columns": np.asfortranarray, "a table": pd.DataFrame}
 
 
+@pytest.mark.slow
 @each_estimator
 def test_the_container_makes_no_difference(case, rng):
     data, seed = case.smallest(10), rng.integers(1000)
@@ -116,6 +117,7 @@ def having(setting):
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
 
 
+@pytest.mark.slow
 @having("n_jobs")
 def test_the_number_of_jobs_makes_no_difference(case, rng):
     data, seed = case.smallest(10), rng.integers(1000)
@@ -123,6 +125,7 @@ def test_the_number_of_jobs_makes_no_difference(case, rng):
     assert summary(case, one, data) == summary(case, two, data)
 
 
+@pytest.mark.slow
 @having("warm_start")
 def test_a_saved_chain_continues_as_the_original_does(case, rng):
     data = case.smallest(10)
