@@ -36,8 +36,10 @@ def log_joint(doc_topic: ArrayLike, topic_word: ArrayLike, prior: ArrayLike, eta
 
     Parameters
     ----------
-    doc_topic, topic_word
-        Counts, as from :func:`topic_counts`. Stacks of such tables give one result for each.
+    doc_topic
+        The tokens of each document (row) in each topic, as from :func:`topic_counts`.
+    topic_word
+        The tokens of each topic (row) in each word. Stacks of both tables give a result for each.
     prior
         The pseudocount of each topic, or one number for all.
     eta
