@@ -83,10 +83,7 @@ MANY_ROWS = np.zeros((200, 1)), matrix(*["10"] * 198, "11", "01"), 199, [1, 0], 
 EXERCISES = [
     Exercise(
         "left_order",
-        Formula(
-            "A few customers",
-            2,
-            left_ordered,
+        Formula("A few customers", 2, left_ordered).on(
             cases=[(matrix("0011", "1001"),), (matrix("0", "0"),), (matrix("", ""),)],
             draw=lambda rng: (some_matrix(rng),),
             n_drawn=24,
@@ -97,10 +94,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Many customers",
-            1,
-            left_ordered,
+        Formula("Many customers", 1, left_ordered).on(
             cases=[(matrix(*["11"] * 70, "01"),)],
             draw=lambda rng: (some_matrix(rng, 100, 200),),
             n_drawn=16,
@@ -108,10 +102,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_buffet_prob",
-        Formula(
-            "A few customers",
-            3,
-            log_buffet_probability,
+        Formula("A few customers", 3, log_buffet_probability).on(
             cases=[(matrix("11", "00"), 2), (matrix("", ""), 1.5), (matrix("01110"), 0.5)],
             draw=lambda rng: (some_matrix(rng), inputs.some_positive(rng)),
             n_drawn=24,
@@ -126,10 +117,7 @@ EXERCISES = [
                 **not_logged(log_buffet_probability),
             },
         ),
-        Formula(
-            "Thousands of customers",
-            1,
-            log_buffet_probability,
+        Formula("Thousands of customers", 1, log_buffet_probability).on(
             cases=[(matrix(*["111"] * 600, "010", *["000"] * 600), 2), (matrix("1" * 200), 150)],
             draw=lambda rng: (some_matrix(rng, 1500, 2000), inputs.some_positive(rng, 0.1, 9)),
             n_drawn=3,
@@ -137,18 +125,11 @@ EXERCISES = [
     ),
     Exercise(
         "sample_buffet",
-        Property(
-            "Returns a row for each customer, and no empty column",
-            1,
-            columns,
-            cases=[(1, 0.5, RNG), (3, 0.1, RNG), (9, 2, RNG), (300, 3, RNG)],
-            repeats=8,
+        Property("Returns a row for each customer, and no empty column", 1, columns).on(
+            cases=[(1, 0.5, RNG), (3, 0.1, RNG), (9, 2, RNG), (300, 3, RNG)], repeats=8
         ),
         UsesRng("Draws from rng", 1, cases=[(4, 2, RNG)]),
-        Sampler(
-            "A few customers have the exact distribution",
-            2,
-            forms,
+        Sampler("A few customers have the exact distribution", 2, forms).on(
             cases=[(1, 1.7, RNG), (2, 1.4, RNG)],
             draw=lambda rng: (3, round(rng.uniform(0.5, 0.9), 2), RNG),
             draws=2000,
@@ -157,10 +138,7 @@ EXERCISES = [
             legend="Each matrix is shown as the list of its columns, in left-ordered form.",
             mistakes={"alpha is not used.": altered(forms, 1, lambda _: 1)},
         ),
-        Sampler(
-            "So has a crowd",
-            1,
-            crowd,
+        Sampler("So has a crowd", 1, crowd).on(
             cases=[(16, 3, RNG)],
             draws=600,
             glances=[(4, 120, RNG), (150, 1, RNG)],
@@ -170,10 +148,7 @@ EXERCISES = [
     ),
     Exercise(
         "weight_posterior",
-        Formula(
-            "A few rows",
-            2,
-            posterior,
+        Formula("A few rows", 2, posterior).on(
             cases=[
                 (rows(3, 6), matrix("1", "1"), 2, 1),
                 (PAIR, matrix("", ""), 1, 1),
@@ -190,20 +165,13 @@ EXERCISES = [
                 "sigma_x and sigma_a are swapped.": lambda X, Z, x, a: posterior(X, Z, a, x),
             },
         ),
-        Formula(
-            "Thousands of rows",
-            1,
-            posterior,
-            draw=lambda rng: some_data(rng, rng.integers(2, size=(2000, 6))),
-            n_drawn=2,
+        Formula("Thousands of rows", 1, posterior).on(
+            draw=lambda rng: some_data(rng, rng.integers(2, size=(2000, 6))), n_drawn=2
         ),
     ),
     Exercise(
         "log_row_density",
-        Formula(
-            "A short row",
-            2,
-            row_density,
+        Formula("A short row", 2, row_density).on(
             cases=[EXAMPLE, (FOUR[0], matrix("")[0], 1, np.zeros((0, 2)), np.zeros((0, 0)), 1, 3)],
             draw=lambda rng: some_row(rng, int(rng.integers(1, 5))),
             n_drawn=30,
@@ -217,21 +185,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A long row",
-            1,
-            row_density,
-            draw=lambda rng: some_row(rng, 2000),
-            n_drawn=2,
-            slack=1e-5,
+        Formula("A long row", 1, row_density).on(
+            draw=lambda rng: some_row(rng, 2000), n_drawn=2, slack=1e-5
         ),
     ),
     Exercise(
         "gibbs_row",
-        Property(
-            "Changes only what it should",
-            1,
-            as_update,
+        Property("Changes only what it should", 1, as_update).on(
             cases=[
                 (PAIR[:1], matrix("11"), 0, [], 1, 1, 1, 1, RNG),
                 (PAIR, matrix("", ""), 1, [], 9, 1, 2, 2, RNG),
@@ -241,10 +201,7 @@ EXERCISES = [
             repeats=20,
         ),
         UsesRng("Draws from rng", 1, cases=[(0 * PAIR, matrix("1", "1"), 0, [0], 2, 1, 1, 3, RNG)]),
-        Sampler(
-            "Draws the number of own features",
-            2,
-            row_update,
+        Sampler("Draws the number of own features", 2, row_update).on(
             cases=[
                 (PAIR[:1], matrix(""), 0, [], 0.9, 0.8, 1.5, 3, RNG),
                 (rows(3, -1.5), matrix("10", "11"), 1, [], 3, 0.4, 1.4, 4, RNG),
@@ -258,10 +215,7 @@ EXERCISES = [
             legend=UPDATE,
             mistakes=MISTAKES,
         ),
-        Sampler(
-            "Redraws shared features in order",
-            2,
-            row_update,
+        Sampler("Redraws shared features in order", 2, row_update).on(
             cases=[
                 (FOUR, matrix("01", "11", "01", "00"), 1, [1], 1, 1.2, 0.6, 0, RNG),
                 (rows(2, 2.4), matrix("110", "001"), 1, [1, 0], 1, 0.3, 1.5, 0, RNG),
@@ -277,10 +231,7 @@ EXERCISES = [
             legend=UPDATE,
             mistakes=MISTAKES,
         ),
-        Sampler(
-            "Does both",
-            1,
-            row_update,
+        Sampler("Does both", 1, row_update).on(
             draw=some_update,
             n_drawn=10,
             draws=120,
@@ -288,6 +239,8 @@ EXERCISES = [
             legend=UPDATE,
             mistakes=MISTAKES,
         ),
-        Sampler("Handles many features", 1, long_update, draw=crowded, draws=100, view=as_update),
+        Sampler("Handles many features", 1, long_update).on(
+            draw=crowded, draws=100, view=as_update
+        ),
     ),
 ]

@@ -42,10 +42,8 @@ def some_labels(rng: np.random.Generator) -> tuple:
 def some_text(rng: np.random.Generator, n_sentences: int = 0, longest: int = 6) -> tuple:
     n_states, n_words = inputs.some_size(rng, 1, 20), inputs.some_size(rng, 1, 300)
     lengths = rng.integers(1, longest + 1, n_sentences or rng.integers(1, 5))
-    words, states = (
-        rng.integers(n_words, size=4).tolist(),
-        rng.integers(1, n_states + 1, 3).tolist(),
-    )
+    words = rng.integers(n_words, size=4).tolist()
+    states = rng.integers(1, n_states + 1, 3).tolist()
     sentences, tags = ([inputs.some_tokens(rng, of, n) for n in lengths] for of in (words, states))
     return sentences, tags, n_states, n_words, *inputs.some_positives(rng, 2, 1e-4, 1e3)
 
@@ -72,23 +70,18 @@ def some_hmm(rng: np.random.Generator, n_tokens: int = 0) -> tuple:
     """Draw a sentence with a very rare word, perhaps. A short one meets probabilities of 0."""
     size, n_words = 3 if n_tokens else inputs.some_size(rng, 2, 5), inputs.some_size(rng, 2, 5)
     sentence = rng.integers(n_words, size=n_tokens or rng.integers(1, 6)).tolist()
-    states, zeros = rng.integers(1, size, len(sentence)).tolist(), inputs.one_of(rng, 0, 0.4)
+    states = rng.integers(1, size, len(sentence)).tolist()
+    zeros = 0 if n_tokens else inputs.one_of(rng, 0, 0.4)
 
     def rows(n_columns: int, needed: tuple) -> np.ndarray:
-        weights = rng.integers(1, 5, (size, n_columns)) ** 2 * (
-            rng.random((size, n_columns)) > zeros * (not n_tokens)
-        )
-        weights[needed] = weights[needed].clip(1)
-        weights[~weights.any(axis=1), 0] = 1
-        return (
-            rng.multinomial(100 - (weights > 0).sum(1), weights / weights.sum(1)[:, None]) / 100
-            + (weights > 0) / 100
-        )
+        possible = rng.random((size, n_columns)) >= zeros
+        possible[needed] = possible[~possible.any(axis=1), 0] = True
+        matrix = np.zeros(possible.shape)
+        matrix[possible] = np.concatenate([inputs.some_weights(rng, n) for n in possible.sum(1)])
+        return matrix
 
-    transition, emission = (
-        rows(size, ([0, *states], [*states, 0])).round(2),
-        rows(n_words, (states, sentence)).round(2),
-    )
+    transition = rows(size, ([0, *states], [*states, 0]))
+    emission = rows(n_words, (states, sentence))
     rare = np.ones(n_words)
     rare[sentence[-1]] = inputs.one_of(rng, 1, 1e-15)
     emission = np.column_stack([emission * rare, (emission @ (1 - rare)).round(2)])
@@ -121,10 +114,7 @@ EXAMPLE = (
 EXERCISES = [
     Exercise(
         "many_to_one",
-        Formula(
-            "Gives each state its commonest tag",
-            2,
-            purity,
+        Formula("Gives each state its commonest tag", 2, purity).on(
             cases=[
                 (["N", "V", "N", "N", "D"], [1, 1, 1, 2, 3]),
                 (["N"], [5]),
@@ -139,10 +129,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_joint",
-        Formula(
-            "Short texts",
-            3,
-            joint,
+        Formula("Short texts", 3, joint).on(
             cases=[([[0, 1]], [[1, 1]], 1, 2, 1.0, 1.0), ([[2], [2]], [[2], [2]], 3, 4, 0.5, 0.2)],
             draw=some_text,
             n_drawn=20,
@@ -155,20 +142,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Thousands of tokens",
-            1,
-            joint,
-            draw=partial(some_text, n_sentences=100, longest=40),
-            n_drawn=1,
+        Formula("Thousands of tokens", 1, joint).on(
+            draw=partial(some_text, n_sentences=100, longest=40), n_drawn=1
         ),
     ),
     Exercise(
         "state_probabilities",
-        Formula(
-            "Between two different states",
-            3,
-            state_chances,
+        Formula("Between two different states", 3, state_chances).on(
             cases=[ALONE],
             draw=partial(some_token, same=False),
             n_drawn=24,
@@ -184,10 +164,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Between two tokens of one state",
-            2,
-            state_chances,
+        Formula("Between two tokens of one state", 2, state_chances).on(
             cases=[EXAMPLE],
             draw=partial(some_token, same=True),
             n_drawn=12,
@@ -200,23 +177,16 @@ EXERCISES = [
     ),
     Exercise(
         "forward_filter",
-        Formula(
-            "Short sentences",
-            2,
-            filtered,
-            cases=SMALL,
-            draw=some_hmm,
-            n_drawn=30,
-            mistakes={FLIPS: partial(flipped, filtered)},
+        Formula("Short sentences", 2, filtered).on(
+            cases=SMALL, draw=some_hmm, n_drawn=30, mistakes={FLIPS: partial(flipped, filtered)}
         ),
-        Formula("Hundreds of words", 1, filtered, cases=[ALTERNATING], draw=some_long, n_drawn=1),
+        Formula("Hundreds of words", 1, filtered).on(
+            cases=[ALTERNATING], draw=some_long, n_drawn=1
+        ),
     ),
     Exercise(
         "expected_moves",
-        Formula(
-            "Short sentences",
-            3,
-            mean_moves,
+        Formula("Short sentences", 3, mean_moves).on(
             cases=SMALL,
             draw=some_hmm,
             n_drawn=30,
@@ -227,24 +197,22 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula("Hundreds of words", 1, mean_moves, cases=[ALTERNATING], draw=some_long, n_drawn=1),
+        Formula("Hundreds of words", 1, mean_moves).on(
+            cases=[ALTERNATING], draw=some_long, n_drawn=1
+        ),
     ),
     Exercise(
         "sample_states",
         Property(
-            "Returns a possible tagging, even of hundreds of words",
-            1,
-            expected.is_possible,
+            "Returns a possible tagging, even of hundreds of words", 1, expected.is_possible
+        ).on(
             cases=[
                 (*case, RNG) for case in [*SMALL, ([2, 0, 0], TRANSITION, EMISSION), ALTERNATING]
             ],
             repeats=4,
         ),
         UsesRng("Draws from rng", 1, cases=[([0, 1, 0], CYCLE, VAGUE, RNG)]),
-        Sampler(
-            "A short sentence has the exact distribution",
-            3,
-            taggings,
+        Sampler("A short sentence has the exact distribution", 3, taggings).on(
             cases=[([0, 1, 1], CYCLE, VAGUE, RNG), ([1, 1], CYCLE, VAGUE, RNG)],
             draws=1600,
             glances=[(*case, RNG) for case in SMALL],
@@ -261,12 +229,8 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So does a longer one",
-            1,
-            expected.each_state,
-            cases=[([0, 1, 1, 0, 1, 0, 0] * 2, CYCLE, VAGUE, RNG)],
-            draws=400,
+        Sampler("So does a longer one", 1, expected.each_state).on(
+            cases=[([0, 1, 1, 0, 1, 0, 0] * 2, CYCLE, VAGUE, RNG)], draws=400
         ),
     ),
 ]

@@ -122,10 +122,7 @@ MEAN = "This is the posterior mean. A mean-field weight is exp E[log probability
 EXERCISES = [
     Exercise(
         "rule_probabilities",
-        Formula(
-            "Relative frequencies",
-            2,
-            expected.frequencies,
+        Formula("Relative frequencies", 2, expected.frequencies).on(
             cases=[([("X", ("X", "a"), ("Y", "b"))],), ([("X", "a")],)],
             draw=lambda rng: (some_trees(rng, 9),),
             n_drawn=12,
@@ -141,10 +138,7 @@ EXERCISES = [
     ),
     Exercise(
         "inside_chart",
-        Product(
-            "Short sentences",
-            2,
-            listed_chart,
+        Product("Short sentences", 2, listed_chart).on(
             cases=[([0], *ONE_LABEL), ([0, 0, 0], *ONE_LABEL), ([0, 1], *LOPSIDED)],
             draw=some_sentence,
             n_drawn=16,
@@ -157,16 +151,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Product(
-            "Too many trees to list", 1, expected.factored_chart, draw=long_sentence, n_drawn=1
+        Product("Too many trees to list", 1, expected.factored_chart).on(
+            draw=long_sentence, n_drawn=1
         ),
     ),
     Exercise(
         "best_tree",
-        Property(
-            "Short sentences, and some with no tree",
-            2,
-            expected.is_best,
+        Property("Short sentences, and some with no tree", 2, expected.is_best).on(
             cases=[
                 ([0, 0], *ONE_LABEL),
                 *(([0] * n, *PAIRS_ONLY) for n in (1, 2, 3)),
@@ -175,18 +166,15 @@ EXERCISES = [
             draw=some_sentence,
             n_drawn=50,
         ),
-        Property(
-            "Too many trees to list", 1, expected.is_best_of_many, draw=long_sentence, n_drawn=1
+        Property("Too many trees to list", 1, expected.is_best_of_many).on(
+            draw=long_sentence, n_drawn=1
         ),
         brackets="(",
     ),
     Exercise(
         "sample_tree",
         UsesRng("Draws from rng", 1, cases=[with_chart([0, 1, 0, 1], *LOPSIDED)]),
-        Sampler(
-            "Has the exact distribution",
-            1,
-            posterior,
+        Sampler("Has the exact distribution", 1, posterior).on(
             cases=[with_chart([0, 1, 1], *LOPSIDED), with_chart([0, 1, 0, 0], *MATCHED)],
             draws=1400,
             glances=[with_chart([1], *LOPSIDED), with_chart([0] * 6, *RIGHTWARD)],
@@ -205,22 +193,14 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "Too many trees to list",
-            1,
-            expected.first_split,
-            draw=long_draw,
-            view=as_tree,
-            draws=400,
+        Sampler("Too many trees to list", 1, expected.first_split).on(
+            draw=long_draw, view=as_tree, draws=400
         ),
         brackets="(",
     ),
     Exercise(
         "pair_weights",
-        Formula(
-            "The weight of each pair",
-            2,
-            pairs,
+        Formula("The weight of each pair", 2, pairs).on(
             cases=[(np.array([[[2.0, 0.0]]]), np.array([1.0]), np.array([0.5, 0.5]), 2)],
             draw=some_pairs,
             n_drawn=24,
@@ -237,32 +217,23 @@ EXERCISES = [
     ),
     Exercise(
         "expected_counts",
-        Formula(
-            "Small trees",
-            3,
-            subsymbol_counts,
+        Formula("Small trees", 3, subsymbol_counts).on(
             cases=[(("S", ("X", "a"), ("X", "a")), TWINS), (("X", "a"), TWINS)],
             draw=refined_tree,
             n_drawn=24,
             mistakes={"The root must have subsymbol 0.": expected.any_root},
         ),
-        Formula("Too many assignments to list", 1, subsymbol_counts, draw=large_tree, n_drawn=1),
+        Formula("Too many assignments to list", 1, subsymbol_counts).on(draw=large_tree, n_drawn=1),
     ),
     Exercise(
         "mean_field_update",
-        Formula(
-            "Trees of one word",
-            1,
-            updated,
+        Formula("Trees of one word", 1, updated).on(
             cases=[([("X", "a")], COIN, {"X": np.array([1.0])}, 1, 1)],
             draw=partial(some_update, branching=False),
             n_drawn=5,
             mistakes={MEAN: partial(updated, weigh=predictive)},
         ),
-        Formula(
-            "Trees that branch",
-            3,
-            updated,
+        Formula("Trees that branch", 3, updated).on(
             draw=some_update,
             n_drawn=10,
             mistakes={

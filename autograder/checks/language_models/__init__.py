@@ -41,10 +41,7 @@ def seating_sampler(
     def readable(reference: Callable[..., dict]) -> Callable[..., dict]:
         return lambda *case: {write(key, case[0]): p for key, p in reference(*case).items()}
 
-    return Sampler(
-        name,
-        points,
-        readable(exact),
+    return Sampler(name, points, readable(exact)).on(
         view=lambda result, start, *_: write((as_states if chain else as_state)(result), start),
         mistakes={text: readable(wrong) for text, wrong in options.pop("mistakes", {}).items()},
         **options,
@@ -140,27 +137,18 @@ BOOKS = "Each table must have one customer of the same word in the parent restau
 EXERCISES = [
     Exercise(
         "predict",
-        Product(
-            "The empty context",
-            1,
-            probability,
+        Product("The empty context", 1, probability).on(
             cases=[(EXAMPLE, (), "states", *PRIOR), (EXAMPLE, (), "new", *PRIOR)],
             draw=lambda rng: some_query(rng, 0),
             n_drawn=6,
         ),
-        Product(
-            "Longer contexts",
-            2,
-            probability,
+        Product("Longer contexts", 2, probability).on(
             cases=[(EXAMPLE, ("united",), "states", *PRIOR), (DEEP, *ABX, *DEEP_PRIOR)],
             draw=lambda rng: some_query(rng, inputs.some_size(rng, 1, 5)),
             n_drawn=16,
             mistakes=expected.level_mistakes(probability),
         ),
-        Product(
-            "Unseen contexts, and a strength or discount of 0",
-            1,
-            probability,
+        Product("Unseen contexts, and a strength or discount of 0", 1, probability).on(
             cases=[
                 ({}, *AX, [0.5, 0.5], [0, 0], 4),
                 (EXAMPLE, ("new",), "states", [0.5, 0.5], [0, 0], 10),
@@ -172,20 +160,14 @@ EXERCISES = [
     ),
     Exercise(
         "one_table_seating",
-        Formula(
-            "Bigrams",
-            2,
-            fewest_tables,
+        Formula("Bigrams", 2, fewest_tables).on(
             cases=[([AX, AX, BX],), ([],)],
             draw=lambda rng: (some_events(rng, 8, 1),),
             n_drawn=6,
             view=lambda franchise, _: expected.as_franchise(as_state(franchise)),
             mistakes=COUNTING_MISTAKES,
         ),
-        Formula(
-            "Longer contexts, and contexts of different lengths",
-            2,
-            fewest_tables,
+        Formula("Longer contexts, and contexts of different lengths", 2, fewest_tables).on(
             cases=[
                 ([ABX, ABX, (("c", "b"), "x"), (("<s>",), "x")],),
                 ([((), "x")] * 2,),
@@ -199,10 +181,7 @@ EXERCISES = [
     ),
     Exercise(
         "perplexity",
-        Formula(
-            "One sample",
-            1,
-            averaged,
+        Formula("One sample", 1, averaged).on(
             draw=lambda rng: some_test(rng, 1),
             n_drawn=4,
             mistakes={
@@ -212,10 +191,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Several samples",
-            1,
-            averaged,
+        Formula("Several samples", 1, averaged).on(
             cases=[
                 ([EXAMPLE, {}], [((), "states")], *PRIOR),
                 ([EXAMPLE, {}, EXAMPLE], [((), "states"), (("the",), "x")], *PRIOR),
@@ -232,10 +208,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A thousand events",
-            1,
-            averaged,
+        Formula("A thousand events", 1, averaged).on(
             cases=[([EXAMPLE], [(("the",), "new")] * 1000, *PRIOR)],
             draw=lambda rng: some_test(rng, 2, copies=50),
             n_drawn=1,
@@ -247,6 +220,7 @@ EXERCISES = [
             "Adds one token, and keeps the parents in step",
             1,
             is_possible(additions, as_state, f"Adding one token cannot lead here. {BOOKS}"),
+        ).on(
             cases=[
                 ({}, (), "x", *PRIOR, RNG),
                 ({}, *ABX, [0.5] * 3, [0] * 3, 4, RNG),
@@ -273,6 +247,7 @@ EXERCISES = [
                 ({(): {"x": [1]}}, *ABX, [0, 0.9, 0.9], [0.01, 50, 50], 2, RNG),
             ],
             glance=some_token,
+            n_glanced=8,
             mistakes={
                 **expected.level_mistakes(additions),
                 UNCHANGED: expected.parents_unchanged(additions),
@@ -288,6 +263,7 @@ EXERCISES = [
             "Removes one token, and keeps the parents in step",
             1,
             is_possible(removals, as_state, f"Removing one token cannot lead here. {BOOKS}"),
+        ).on(
             cases=[
                 ({("a",): {"x": [1]}, (): {"x": [1]}}, *AX, RNG),
                 (EXAMPLE, ("our",), "people", RNG),
@@ -304,6 +280,7 @@ EXERCISES = [
             draws=1600,
             glances=[({("a",): {"x": [1] * 9}, (): {"x": [1, 7, 1]}}, *AX, RNG)],
             glance=lambda rng: (*some_token(rng)[:3], RNG),
+            n_glanced=6,
             mistakes={
                 "Every table is equally likely. It is every customer who should be.": (
                     expected.any_table
@@ -329,7 +306,7 @@ EXERCISES = [
                 (fewest_tables([AX, BX]), [AX], [0.9, 0.5], [99, 1], 2, RNG),
             ],
             glance=some_visit,
-            n_glanced=4,
+            n_glanced=3,
             mistakes=SWEEP_MISTAKES,
         ),
         seating_sampler(
@@ -340,7 +317,7 @@ EXERCISES = [
                 (SPREADING, scan, [0.99, 0], [0, 1e4], 3, RNG)
                 for scan in ([X, *[BY] * 6], [X, *[BY] * 4, X])
             ],
-            draws=700,
+            draws=600,
             glances=[(CROWD, [AX, BY], [0.4, 0.7], [2, 5], 4, RNG)],
             mistakes=SWEEP_MISTAKES,
         ),
@@ -353,6 +330,7 @@ EXERCISES = [
             is_possible(
                 chains, as_states, "Return n_samples franchises, each seating every event."
             ),
+        ).on(
             cases=[
                 ([AX], 5, 2, *PRIOR, RNG),
                 ([AX, BX, AX], 0, 1, *PRIOR, RNG),

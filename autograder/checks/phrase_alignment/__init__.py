@@ -113,19 +113,14 @@ def some_step(rng: np.random.Generator, exact: Callable[..., dict]) -> tuple:
         return [float(f"{factor:.1g}") for factor in 10 ** rng.uniform(-3, 0, size)]
 
     n, m = (inputs.one_of(rng, 2, 3, 4, 5, 6, 12) for _ in range(2))
-    source, target = (
-        inputs.some_tokens(rng, SPANISH[:3], n),
-        inputs.some_tokens(rng, ENGLISH[:3], m),
-    )
+    source = inputs.some_tokens(rng, SPANISH[:3], n)
+    target = inputs.some_tokens(rng, ENGLISH[:3], m)
     scale, pairs = inputs.one_of(rng, 0.1, 1e-6), list(product(SPANISH[:3], ENGLISH[:3]))
     base = {pair: float(f"{h * scale:.1g}") for pair, h in zip(pairs, factors(9), strict=True)}
     model = make_model(
         " ".join(source),
         " ".join(target),
-        {
-            pair: inputs.some_size(rng, 1, 50)
-            for pair in inputs.shuffled(rng, pairs)[: rng.integers(4)]
-        },
+        {pair: inputs.some_size(rng, 1, 50) for pair in pairs if rng.random() < 0.15},
         inputs.some_positive(rng, 0.1, 100),
         base=[[base[f, e] for e in target] for f in source],
         link=[factors(m) for _ in source],
@@ -172,10 +167,7 @@ STINGY = make_model("la casa", "the house", {LA_THE: 1}, 0.001, link=[[1, 100], 
 EXERCISES = [
     Exercise(
         "model1_probability",
-        Product(
-            "Sums over the origin of each word",
-            2,
-            model1,
+        Product("Sums over the origin of each word", 2, model1).on(
             cases=[
                 (["la"], THE_HOUSE, TABLE),
                 ([], ["the"], TABLE),
@@ -199,23 +191,17 @@ EXERCISES = [
     ),
     Exercise(
         "model1_step",
-        Product(
-            "Sentences with no repeated word",
-            3,
-            em_step,
+        Product("Sentences with no repeated word", 3, em_step).on(
             cases=[([(["la"], THE_HOUSE)], TABLE)],
             draw=partial(some_corpus, repeats=False),
             n_drawn=12,
             mistakes={
                 "The null word has no row.": lambda *case: {
                     f: row for f, row in em_step(*case).items() if f
-                },
+                }
             },
         ),
-        Formula(
-            "Repeated words",
-            1,
-            em_step,
+        Formula("Repeated words", 1, em_step).on(
             cases=[([(["la", "la", "casa"], THE_HOUSE * 8), (["la"], ["the"])], TABLE)],
             draw=partial(some_corpus, repeats=True),
             n_drawn=8,
@@ -231,33 +217,24 @@ EXERCISES = [
     ),
     Exercise(
         "hmm_log_likelihood",
-        Formula(
-            "Short sentences",
-            3,
-            hmm,
+        Formula("Short sentences", 3, hmm).on(
             cases=[(LA_CASA, THE_HOUSE, TABLE, JUMPS), (LA_CASA, [], TABLE, JUMPS)],
             draw=some_hmm,
             n_drawn=20,
             slack=LOG_SLACK,
             mistakes=not_logged(hmm, "weight"),
         ),
-        Formula("A thousand words", 1, hmm, draw=partial(some_hmm, n_target=1000), n_drawn=1),
+        Formula("A thousand words", 1, hmm).on(draw=partial(some_hmm, n_target=1000), n_drawn=1),
     ),
     Exercise(
         "extract_blocks",
-        Formula(
-            "Every word has a link",
-            2,
-            blocks,
+        Formula("Every word has a link", 2, blocks).on(
             cases=[(2, 2, {(0, 0), (1, 0), (1, 1)}, 2), (2, 2, {(0, 1), (1, 0)}, 1)],
             draw=partial(some_links, gaps=False),
             view=lambda found, *_: set(found),
             mistakes={"max_length is not used.": lambda n, m, links, _: blocks(n, m, links, 8)},
         ),
-        Formula(
-            "Some words have none",
-            2,
-            blocks,
+        Formula("Some words have none", 2, blocks).on(
             cases=[(2, 3, {(0, 1), (1, 0)}, 2), (2, 2, set(), 2), (3, 3, {(1, 1)}, 3)],
             draw=partial(some_links, gaps=True),
             view=lambda found, *_: set(found),
@@ -268,10 +245,7 @@ EXERCISES = [
     ),
     Exercise(
         "draws_probability",
-        Product(
-            "Different pairs",
-            2,
-            together,
+        Product("Different pairs", 2, together).on(
             cases=[([], [], {LA_THE: 1}, 2), ([LA_THE], [0.1], {}, 2)],
             draw=partial(some_draws, repeats=False),
             n_drawn=16,
@@ -279,10 +253,7 @@ EXERCISES = [
                 "Each draw must count the draws before it in the total.": expected.independent
             },
         ),
-        Product(
-            "Repeated pairs",
-            1,
-            together,
+        Product("Repeated pairs", 1, together).on(
             cases=[
                 ([LA_THE] * 2, [0.1] * 2, counts, 2)
                 for counts in ({LA_THE: 1, ("y", "and"): 2}, {})
@@ -298,18 +269,12 @@ EXERCISES = [
     Exercise(
         "swap",
         UsesOnlyRng("Draws from rng", 1, cases=[fair([0, 1], 0, 1)]),
-        Sampler(
-            "Two linked phrases",
-            2,
-            swapped,
+        Sampler("Two linked phrases", 2, swapped).on(
             cases=[([1, 0], 0, 1, EXAMPLE, RNG), ([0, 1], 1, 0, SKEWED, RNG), fair([0, 1], 0, 1)],
             draws=800,
             mistakes=mistakes(swapped),
         ),
-        Sampler(
-            "Null phrases, repeated phrases and longer sentences",
-            2,
-            swapped,
+        Sampler("Null phrases, repeated phrases and longer sentences", 2, swapped).on(
             cases=[
                 ([0, None], 0, 1, SKEWED, RNG),
                 ([0, 1, 2], 1, 2, ECHO, RNG),
@@ -330,10 +295,7 @@ EXERCISES = [
     Exercise(
         "toggle",
         UsesOnlyRng("Draws from rng", 1, cases=[fair([0, None], 1, 1)]),
-        Property(
-            "Leaves other links alone",
-            1,
-            expected.stays,
+        Property("Leaves other links alone", 1, expected.stays).on(
             cases=[
                 ([0, None], 1, 0, EXAMPLE, RNG),
                 ([0, None], 0, 1, EXAMPLE, RNG),
@@ -342,10 +304,7 @@ EXERCISES = [
             ],
             repeats=60,
         ),
-        Sampler(
-            "Links and unlinks with the exact probability",
-            3,
-            toggled,
+        Sampler("Links and unlinks with the exact probability", 3, toggled).on(
             cases=[
                 ([0, 1, 2, 3, None], 4, 4, REFRAIN, RNG),
                 ([0, None], 0, 0, SKEWED, RNG),

@@ -73,10 +73,7 @@ SWEEP_MISTAKES = {
 EXERCISES = [
     Exercise(
         "log_seating_prob",
-        Formula(
-            "A few customers",
-            2,
-            log_prob,
+        Formula("A few customers", 2, log_prob).on(
             cases=[([2, 1], 1, 0.5), ([], 3, 0.5), ([1], 2, 0.3), ([1, 1, 1], 2, 0.3)],
             draw=lambda rng: (some_sizes(rng), *some_parameters(rng)),
             n_drawn=20,
@@ -89,19 +86,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A discount of 0, and a strength of 0 or less",
-            1,
-            log_prob,
+        Formula("A discount of 0, and a strength of 0 or less", 1, log_prob).on(
             cases=[([3, 1], 2, 0), ([2, 2, 1], 0, 0.5), ([1], -0.2, 0.5), ([], 0, 0.5)],
             draw=lambda rng: (some_sizes(rng), *some_parameters(rng, edge=True)),
             n_drawn=16,
             slack=LOG_SLACK,
         ),
-        Formula(
-            "Thousands of customers",
-            1,
-            log_prob,
+        Formula("Thousands of customers", 1, log_prob).on(
             cases=[([5000], 2, 0.5), ([1] * 5000, 0.5, 0.9), ([2] * 2500, 30, 0)],
             draw=lambda rng: ([1000, *some_sizes(rng, 130)], *some_parameters(rng)),
             n_drawn=2,
@@ -110,10 +101,7 @@ EXERCISES = [
     ),
     Exercise(
         "expected_new_tables",
-        Formula(
-            "A few more customers",
-            2,
-            new_tables,
+        Formula("A few more customers", 2, new_tables).on(
             cases=[([2, 1], 2, 1, 0.5), ([3], 0, 1, 0.5), ([], 3, 2, 0.5), ([2], 3, 1, 0)],
             draw=lambda rng: (some_sizes(rng), inputs.some_size(rng, 1, 50), *some_parameters(rng)),
             n_drawn=20,
@@ -129,10 +117,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "Many customers, and a strength of 0 or less",
-            1,
-            new_tables,
+        Formula("Many customers, and a strength of 0 or less", 1, new_tables).on(
             cases=[
                 *(([], n_more, alpha, 0.5) for n_more in (0, 1, 5) for alpha in (0, -0.3)),
                 ([4, 1], 100_000, 30, 0),
@@ -147,20 +132,14 @@ EXERCISES = [
     Exercise(
         "sample_weights",
         UsesRng("Draws from rng", 1, cases=[(3, 1, 0.5, RNG)]),
-        Property(
-            "Returns pieces of one stick",
-            1,
-            expected.are_weights,
+        Property("Returns pieces of one stick", 1, expected.are_weights).on(
             cases=[
                 *((n_sticks, 0.2, 0, RNG) for n_sticks in (0, 1, 2, 400)),
                 *((8, alpha, 0.5, RNG) for alpha in (-0.4, 0, 1)),
             ],
             repeats=8,
         ),
-        Sampler(
-            "Every break has the exact distribution",
-            1,
-            fractions,
+        Sampler("Every break has the exact distribution", 1, fractions).on(
             cases=[(1, 0.1, 0.6, RNG), (3, 0.6, 0.6, RNG), (12, 4, 0.4, RNG)],
             glances=[(1, -0.45, 0.5, RNG), (2, 500, 0, RNG), (60, 3, 0.8, RNG), (1, 0.02, 0, RNG)],
             draws=1600,
@@ -175,10 +154,7 @@ EXERCISES = [
     ),
     Exercise(
         "predictive",
-        Product(
-            "Old and new dishes",
-            2,
-            next_word,
+        Product("Old and new dishes", 2, next_word).on(
             cases=[(CAT, "the", 0.2, 1, 0.5), (CAT, "dog", 1e-20, 1, 0.5), (CAT, "cat", 0.1, 2, 0)],
             draw=some_order,
             n_drawn=16,
@@ -192,10 +168,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Product(
-            "An empty restaurant, and a strength of 0 or less",
-            1,
-            next_word,
+        Product("An empty restaurant, and a strength of 0 or less", 1, next_word).on(
             cases=[({}, "a", 0.3, alpha, 0.5) for alpha in (2, 0, -0.2)],
             draw=partial(some_order, edge=True),
             n_drawn=12,
@@ -207,6 +180,7 @@ EXERCISES = [
             "Adds one customer, and says whether a table opened",
             1,
             is_possible(expected.seatings, as_move, IMPOSSIBLE),
+        ).on(
             cases=[
                 *(({}, "a", 0.5, alpha, 0.5, RNG) for alpha in (1, 0, -0.3)),
                 (CAT, "dog", 0.1, 1, 0, RNG),
@@ -215,10 +189,7 @@ EXERCISES = [
             repeats=40,
         ),
         UsesRng("Draws from rng", 1, cases=[({"a": [2, 1]}, "a", 0.5, 1, 0.5, RNG)]),
-        Sampler(
-            "Chooses the table with the exact probabilities",
-            3,
-            expected.seatings,
+        Sampler("Chooses the table with the exact probabilities", 3, expected.seatings).on(
             cases=[
                 ({"a": [3], "b": [1, 1, 1]}, "a", 0.5, 0, 0.8, RNG),
                 ({"b": [1, 1, 1, 1], "a": [1, 2]}, "a", 0.3, 0.5, 0.8, RNG),
@@ -250,14 +221,9 @@ EXERCISES = [
             "Removes one customer, and says whether a table closed",
             1,
             is_possible(expected.unseatings, as_move, IMPOSSIBLE),
-            cases=[({"a": [1]}, "a", RNG), (CAT, "cat", RNG), (CAT, "the", RNG)],
-            repeats=40,
-        ),
+        ).on(cases=[({"a": [1]}, "a", RNG), (CAT, "cat", RNG), (CAT, "the", RNG)], repeats=40),
         UsesRng("Draws from rng", 1, cases=[({"a": [3, 2, 1]}, "a", RNG)]),
-        Sampler(
-            "Chooses the customer uniformly",
-            2,
-            expected.unseatings,
+        Sampler("Chooses the customer uniformly", 2, expected.unseatings).on(
             cases=[({"b": [2], "a": [1, 4]}, "a", RNG), ({"a": [1, 2, 1, 1]}, "a", RNG)],
             draws=2400,
             glance=some_departure,
@@ -273,10 +239,7 @@ EXERCISES = [
     Exercise(
         "sweep",
         UsesRng("Draws from rng", 1, cases=[({"a": [4]}, ["a"] * 3, {"a": 0.5}, 4, 0.5, RNG)]),
-        Sampler(
-            "Has the exact transition probabilities",
-            1,
-            expected.sweeps,
+        Sampler("Has the exact transition probabilities", 1, expected.sweeps).on(
             cases=[
                 ({"a": [3], "b": [1, 1]}, list("abaa"), {"b": 0.1, "a": 0.6}, 1, 0.7, RNG),
                 ({"a": [2, 2]}, ["a"] * 2, {"a": 0.4}, -0.3, 0.8, RNG),
@@ -288,10 +251,7 @@ EXERCISES = [
             view=as_sweep,
             mistakes=SWEEP_MISTAKES,
         ),
-        Sampler(
-            "So has a sweep in a crowded restaurant",
-            1,
-            expected.sweeps,
+        Sampler("So has a sweep in a crowded restaurant", 1, expected.sweeps).on(
             cases=[
                 (MERGING, list(order), {"b": 1e-9, "c": 0.06}, -0.89, 0.9, RNG)
                 for order in ("cbbbbbbbb", "cbbbbbbc")

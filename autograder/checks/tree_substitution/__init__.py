@@ -136,10 +136,7 @@ def some_long_sweep(rng: np.random.Generator) -> tuple:
 
 
 def chooses(k: int, name: str, points: int, mistakes: dict) -> Formula:
-    return Formula(
-        f"Chooses the {name} parse",
-        points,
-        lambda samples: parses(samples)[k],
+    return Formula(f"Chooses the {name} parse", points, lambda samples: parses(samples)[k]).on(
         view=lambda result, _: result[k],
         cases=[
             ([(DOGS, set()), *[(OTHER, set())] * 2, (DOGS, {(0,)}), (DOGS, {(1,)})],),
@@ -161,29 +158,25 @@ CHAIN = ("A", ("A", ("A", "x")))
 DEEP = ("S", ("NP", ("D", "the"), ("N", "dog")), ("V", "ran"))
 TOWER = ("A", ("B", ("C", ("D", "x"))))
 FUSSY = {"S": 0.5, "N": 0.99, "V": 0.01}
+BOTH = [(0, (0,)), (0, (1,))]
 DEEPER = ("TOP", DEEP)
 WORDS_SIDE_BY_SIDE = [
     ("S", ("D", "a"), ("E", ("F", "b"), ("G", "c"))),
     ("S", ("A", "a", "b"), ("C", "c")),
     ("S", ("A", ("X", "a"), ("Y", "b")), ("C", "c")),
 ]
+RARE = dict.fromkeys(rule_probabilities([DOGS]), 1e-20)
 TINY = dict.fromkeys(rule_probabilities([comb(3)]), 1e-9)
 
 EXERCISES = [
     Exercise(
         "cut_tree",
-        Formula(
-            "Cuts binary trees",
-            3,
-            elementary_trees,
+        Formula("Cuts binary trees", 3, elementary_trees).on(
             cases=[(DOGS, {(0,)}), (DOGS, set()), (("N", "dogs"), set())],
             draw=lambda rng: with_cuts(rng, inputs.some_tree(rng, int(rng.integers(2, 8)))),
             n_drawn=16,
         ),
-        Formula(
-            "Cuts chains, wide nodes, and words beside subtrees",
-            1,
-            elementary_trees,
+        Formula("Cuts chains, wide nodes, and words beside subtrees", 1, elementary_trees).on(
             cases=[
                 (CHAIN, {(0,), (0, 0)}),
                 (WIDE, {(1,), (2, 1), (3,)}),
@@ -196,10 +189,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_base",
-        Formula(
-            "Matches the formula",
-            2,
-            log_base,
+        Formula("Matches the formula", 2, log_base).on(
             cases=[
                 (BARK, {rule_at(DOGS): 1.0, ("V", "bark"): 0.5}, {"S": 0.5, "N": 0.8, "V": 0.6}),
                 (GIVE, rule_probabilities([WIDE]), {"VP": 0.5, "NP": 0.8, "PP": 0.3, "ADV": 0.6}),
@@ -219,14 +209,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula("Does not underflow", 1, log_base, cases=[(comb(25), TINY, {"A": 0.3, "B": 0.6})]),
+        Formula("Does not underflow", 1, log_base).on(
+            cases=[(comb(25), TINY, {"A": 0.3, "B": 0.6})]
+        ),
     ),
     Exercise(
         "tree_probability",
-        Product(
-            "Sums over the derivations",
-            3,
-            tree_probability,
+        Product("Sums over the derivations", 3, tree_probability).on(
             cases=[
                 (DOGS, {DOGS: 0.2, BARK: 0.8, ("N", "dogs"): 0.5}),
                 (DOGS, {BARK: 1.0, ("N", "cats"): 1.0}),
@@ -238,7 +227,7 @@ EXERCISES = [
             draw=some_grammar,
             n_drawn=16,
         ),
-        Product("Copes with 99 nodes", 2, tree_probability, draw=some_large_grammar, n_drawn=2),
+        Product("Copes with 99 nodes", 2, tree_probability).on(draw=some_large_grammar, n_drawn=2),
     ),
     Exercise(
         "choose_parses",
@@ -249,10 +238,7 @@ EXERCISES = [
     ),
     Exercise(
         "split_probability",
-        Formula(
-            "Matches the Gibbs conditional",
-            3,
-            split_chance,
+        Formula("Matches the Gibbs conditional", 3, split_chance).on(
             cases=[
                 (
                     *(DOGS, BARK, DOGS[1]),
@@ -270,10 +256,7 @@ EXERCISES = [
                 "That is the probability of joining.": lambda *case: 1 - split_chance(*case),
             },
         ),
-        Formula(
-            "Is right when the two halves are equal",
-            1,
-            split_chance,
+        Formula("Is right when the two halves are equal", 1, split_chance).on(
             cases=[(("A", LINK), LINK, LINK, {LINK: 1}, {("A", LINK): 0.1, LINK: 0.2}, 2)],
             draw=partial(some_choice, repeat=True),
             n_drawn=8,
@@ -286,15 +269,8 @@ EXERCISES = [
     ),
     Exercise(
         "sweep",
-        UsesRng(
-            "Draws from rng",
-            1,
-            cases=[sweep_case([DOGS], [set()], [(0, (0,)), (0, (1,))], 0.5, 1)],
-        ),
-        Sampler(
-            "Has the exact transition probabilities",
-            5,
-            after_sweep,
+        UsesRng("Draws from rng", 1, cases=[sweep_case([DOGS], [set()], BOTH, 0.5, 1)]),
+        Sampler("Has the exact transition probabilities", 5, after_sweep).on(
             view=as_cuts,
             draws=800,
             cases=[
@@ -309,23 +285,13 @@ EXERCISES = [
             glances=[
                 sweep_case([DOGS], [{(1,)}], [], 0.5, 1),
                 sweep_case([TOWER], [set()], [(0, (0, 0, 0))], 0.5, 1),
-                (
-                    [DOGS],
-                    [set()],
-                    [(0, (0,))],
-                    dict.fromkeys(rule_probabilities([DOGS]), 1e-20),
-                    FUSSY,
-                    1,
-                    RNG,
-                ),
+                ([DOGS], [set()], [(0, (0,))], RARE, FUSSY, 1, RNG),
                 sweep_case([TOWER] * 2, [{(0,), (0, 0)}] * 2, [(0, (0, 0, 0))], 0.9, 0.01),
-                sweep_case(
-                    [DOGS] * 2, [{(1,)}, set()], [(1, (1,)), (0, (0,)), (0, (1,))], 0.99, 0.001
-                ),
+                sweep_case([DOGS] * 2, [{(1,)}, set()], [(1, (1,)), *BOTH], 0.99, 0.001),
                 sweep_case([CHAIN], [{(0,), (0, 0)}], [(0, (0,)), (0, (0, 0))], 0.9, 0.001),
                 sweep_case([CHAIN], [{(0,), (0, 0)}], [(0, (0,))], 1e-6, 1000),
                 sweep_case([CHAIN], [{(0, 0)}], [(0, (0, 0))] * 2, 0.5, 0.001),
-                sweep_case([DOGS], [set()], [(0, (0,)), (0, (1,))], FUSSY, 1),
+                sweep_case([DOGS], [set()], BOTH, FUSSY, 1),
             ],
             glance=some_sweep,
             n_glanced=8,
@@ -336,13 +302,8 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "Works on 26 nodes",
-            2,
-            expected.ends_of_sweep,
-            view=as_cuts,
-            draws=120,
-            draw=some_long_sweep,
+        Sampler("Works on 26 nodes", 2, expected.ends_of_sweep).on(
+            view=as_cuts, draws=120, draw=some_long_sweep
         ),
     ),
 ]

@@ -98,10 +98,7 @@ NONO = [["nono"]], [(0, 2)], 1, 0.5, 2, 1, RNG
 EXERCISES = [
     Exercise(
         "token_scores",
-        Formula(
-            "Precision, recall and F",
-            3,
-            scores,
+        Formula("Precision, recall and F", 3, scores).on(
             cases=[
                 ([["look", "at", "it"], ["a", "aa"]], [["lookat", "it"], ["aa", "a"]]),
                 ([["a", "b"]], [["ab"]]),
@@ -121,10 +118,7 @@ EXERCISES = [
     ),
     Exercise(
         "word_probability",
-        Product(
-            "Old and new words",
-            3,
-            next_word,
+        Product("Old and new words", 3, next_word).on(
             cases=[
                 ("no", {"no": 2}, 2, 1, 0.5, 2),
                 ("aaa", {}, 0, 3, 0.2, 1),
@@ -148,10 +142,7 @@ EXERCISES = [
     ),
     Exercise(
         "log_joint",
-        Formula(
-            "Small texts",
-            3,
-            joint,
+        Formula("Small texts", 3, joint).on(
             cases=[([["no", "no"]], 1, 0.5, 2), ([["a"]], 2, 0.3, 3), ([["a"], ["a"]], 2, 0.3, 3)],
             draw=lambda rng: (some_words(rng), *some_prior(rng)),
             n_drawn=20,
@@ -163,10 +154,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Formula(
-            "A long text",
-            1,
-            joint,
+        Formula("A long text", 1, joint).on(
             cases=[([WORDS * 200], 20, 0.5, 50), ([WORDS[:2]] * 1000, 1, 0.5, 2)],
             draw=lambda rng: (some_words(rng, 40) * 12, *some_prior(rng)),
             n_drawn=1,
@@ -175,10 +163,7 @@ EXERCISES = [
     ),
     Exercise(
         "boundary_probability",
-        Formula(
-            "Two different words",
-            3,
-            boundary,
+        Formula("Two different words", 3, boundary).on(
             cases=[("a", "b", {}, 0, 1, 1, 0.5, 2, 1), ("a", "b", {"ab": 2}, 2, 3, 1, 0.5, 2, 1)],
             draw=boundary_case,
             n_drawn=30,
@@ -192,10 +177,7 @@ EXERCISES = [
                 ),
             },
         ),
-        RestoresCounts(
-            "The same word twice",
-            1,
-            boundary,
+        RestoresCounts("The same word twice", 1, boundary).on(
             cases=[
                 ("no", "no", {}, 0, 1, 1, 0.5, 2, 1),
                 ("a", "a", {"a": 3, "aa": 1}, 4, 2, 1, 0.5, 2, 1),
@@ -204,10 +186,7 @@ EXERCISES = [
             n_drawn=10,
             mistakes={TWINS: partial(boundary, log_error=expected.without_twin)},
         ),
-        Formula(
-            "Annealing",
-            1,
-            boundary,
+        Formula("Annealing", 1, boundary).on(
             draw=partial(boundary_case, hot=True),
             n_drawn=10,
             mistakes={
@@ -220,10 +199,7 @@ EXERCISES = [
     ),
     Exercise(
         "bigram_probability",
-        Product(
-            "A word",
-            3,
-            bigram,
+        Product("A word", 3, bigram).on(
             cases=[("$", "no", TABLES, 1, 2, 0.5, 0.5, 2), ("a", LONG, [], 3, 2, 0.2, 0.4, 9)],
             draw=bigram_case,
             n_drawn=30,
@@ -239,10 +215,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Product(
-            "The end of the utterance",
-            1,
-            bigram,
+        Product("The end of the utterance", 1, bigram).on(
             cases=[("on", "$", TABLES, 1, 2, 0.5, 0.5, 2)],
             draw=partial(bigram_case, edge=True),
             n_drawn=15,
@@ -250,18 +223,12 @@ EXERCISES = [
     ),
     Exercise(
         "sample_words",
-        Property(
-            "The words spell the utterance",
-            1,
-            expected.spells,
+        Property("The words spell the utterance", 1, expected.spells).on(
             cases=[("a", {"a": 0.1}, RNG), ("abc", ABC, RNG), ("aab", {"a": 9, "ab": 1}, RNG)],
             repeats=20,
         ),
         UsesRng("Draws from rng", 1, cases=[("abc", ABC, RNG)]),
-        Sampler(
-            "A short utterance has the exact distribution",
-            3,
-            expected.proposals,
+        Sampler("A short utterance has the exact distribution", 3, expected.proposals).on(
             cases=[("abc", ABC, RNG), ("aaaaa", {"a" * k: 0.5**k for k in range(1, 6)}, RNG)],
             draws=1600,
             glances=[
@@ -280,20 +247,13 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So has a long one",
-            1,
-            expected.long_proposal,
-            cases=[("abcd" * 10, {**ABC, "d": 0.3, "cd": 0.5, "bcd": 2, "abcd": 1}, RNG)],
-            draws=200,
+        Sampler("So has a long one", 1, expected.long_proposal).on(
+            cases=[("abcd" * 10, {**ABC, "d": 0.3, "cd": 0.5, "bcd": 2, "abcd": 1}, RNG)], draws=200
         ),
     ),
     Exercise(
         "gibbs_sweep",
-        Property(
-            "Changes only the given sites",
-            1,
-            expected.keeps_the_rest,
+        Property("Changes only the given sites", 1, expected.keeps_the_rest).on(
             cases=[
                 ([["ab", "c"], ["d"]], [], 1, 0.5, 4, 1, RNG),
                 NONO,
@@ -304,10 +264,7 @@ EXERCISES = [
             repeats=10,
         ),
         UsesRng("Draws from rng", 1, cases=[([["abc"]], [(0, 1), (0, 2)], 5, 0.7, 3, 0.5, RNG)]),
-        Sampler(
-            "One site has the exact distribution",
-            2,
-            transitions,
+        Sampler("One site has the exact distribution", 2, transitions).on(
             cases=[NONO, ([["a", "b"], ["ab"]], [(0, 1)], 9, 0.9, 2, 1, RNG)],
             draws=1600,
             glances=[
@@ -324,10 +281,7 @@ EXERCISES = [
                 ),
             },
         ),
-        Sampler(
-            "So have several, in order",
-            3,
-            transitions,
+        Sampler("So have several, in order", 3, transitions).on(
             cases=[
                 ([["ab"], ["ab"], ["a", "b"]], [(2, 1), (0, 1), (1, 1)], 1, 0.9, 2, 1, RNG),
                 ([["ab"]], [(0, 1)] * 10, 0.5, 0.9, 2, 1, RNG),
@@ -342,10 +296,7 @@ EXERCISES = [
             n_glanced=8,
             mistakes=out_of_order(transitions, "sites", position=1),
         ),
-        Sampler(
-            "Annealing, and a larger text",
-            2,
-            transitions,
+        Sampler("Annealing, and a larger text", 2, transitions).on(
             cases=[([["a", "b"], ["ab"]], [(0, 1)], 0.5, 0.5, 2, 0.3, RNG)],
             draws=1200,
             glance=lambda rng: sweep_case(rng, 12, inputs.one_of(rng, 0.1, 0.5)),
