@@ -36,7 +36,7 @@ WRONG = {
     "sweep": [
         Edit("counts.subtract([upper, lower] if address in cuts[j] else [joined])", "pass"),
         Edit("counts.update([upper, lower] if split else [joined])", "pass"),
-        Edit("in order:", "in order[::-1]:", named="nodes are"),
+        Edit("in order:", "in order[::-1]:", named="in reverse"),
         Edit("in order:", "in order[:10]:"),
         Edit("rng.random()", "np.random.random()", named="same seed"),
         Edit("rng.random() <", "rng.random() >"),

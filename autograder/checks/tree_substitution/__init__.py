@@ -297,6 +297,7 @@ EXERCISES = [
             n_glanced=8,
             mistakes={
                 **out_of_order(after_sweep, "nodes"),
+                "The nodes are visited in reverse.": altered(after_sweep, 2, reversed),
                 "The counts are not kept up to date from one tree to the next.": (
                     partial(after_sweep, stale=True)
                 ),
