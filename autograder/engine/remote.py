@@ -22,7 +22,9 @@ MAX_STOPPED, MAX_RUNNING = 30, 4
 #: The share of the limit by which a call may overrun while it stops itself and names its line.
 GRACE = 1 / 4
 #: Errors that come of being graded, and that the student's kernel would not have met.
-_OURS = re.compile(r"This answer uses |(Permission|FileNotFound|EOF)Error|.*\bUnavailable\b")
+_OURS = re.compile(
+    r"This answer uses |(Permission|FileNotFound|EOF)Error|.*(Unavailable|to unpack)"
+)
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ def made_with_other_packages(namespace: dict[str, Any]) -> dict[str, Unavailable
 def _package_behind(statement: Statement, package_of: dict[str, str]) -> str:
     if statement.kind == "import":
         module = statement.source.split()[1]
-        return module if is_forbidden(module) and "pylab" not in module else ""
+        return module if is_forbidden(module) and not re.search("pylab|tqdm", module) else ""
     packages = [package_of[name] for name in sorted(statement.reads) if package_of.get(name)]
     if packages and isinstance(ast.parse(statement.source).body[0], ast.Assign | ast.AnnAssign):
         return packages[0] if statement.kind == "other" else ""

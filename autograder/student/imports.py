@@ -47,6 +47,9 @@ class Unavailable:
         """Say why this cannot be used, if an answer is being checked."""
         return self.__refuse() if Unavailable.in_check else self
 
+    def __iter__(self) -> Iterator["Unavailable"]:
+        return iter([self(), self()])  # enough for `fig, ax = plt.subplots()`
+
     def __repr__(self) -> str:
         return f"<{self.__reason}>"
 
@@ -55,7 +58,7 @@ class Unavailable:
 
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __call__
     __truediv__ = __rtruediv__ = __getitem__ = __setitem__ = __call__
-    __iter__ = __len__ = __float__ = __index__ = __refuse
+    __len__ = __float__ = __index__ = __refuse
 
 
 def is_forbidden(module: str) -> bool:
@@ -71,6 +74,10 @@ def stand_in(module: str) -> Unavailable:
     )
     if module in ("pylab", "matplotlib.pylab"):
         exec(_PYLAB, vars(unavailable))
+    if package == "tqdm":  # a loop needs its items, with or without a progress bar
+        vars(unavailable).update(
+            tqdm=lambda items, *_, **__: items, trange=lambda *n, **_: range(*n)
+        )
     return unavailable
 
 

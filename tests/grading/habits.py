@@ -195,6 +195,8 @@ def main(first, count):
                 "lower" if result.score < shown else "same" if result.score == shown else "higher"
             )
             tally[verdict, "full marks" if shown == result.max_score else "points lost"] += 1
+        if (seed - first) % 100 == 99:
+            print(f"Tried {seed - first + 1} notebooks.", flush=True)
     for (verdict, in_kernel), n in sorted(tally.items()):
         print(f"{n} answers with {in_kernel} in the kernel: the grade is {verdict}.")
     if any(verdict == "lower" for verdict, _ in tally):

@@ -52,6 +52,11 @@ HABITS = {
         "    plt.plot([k]); T.append(k)\ndef one(): return T[1] - 1",
         "T = None",
     ),
+    "progress bar": (
+        "from tqdm.auto import tqdm\nT = []\nfor k in tqdm([1], desc='filling'):\n"
+        "    fig, ax = plt.subplots()\n    T.append(k)\ndef one(): return T[0]",
+        "",
+    ),
     "fallback": (
         "try:\n    from absent import one\nexcept ImportError:\n    def one(): return 1",
         "",
