@@ -200,7 +200,10 @@ EXERCISES = [
     Exercise(
         "bigram_probability",
         Product("A word", 3, bigram).on(
-            cases=[("$", "no", TABLES, 1, 2, 0.5, 0.5, 2), ("a", LONG, [], 3, 2, 0.2, 0.4, 9)],
+            cases=[
+                ("$", "no", TABLES, 1, 2, 0.5, 0.5, 2),
+                ("a", "!" + LONG, [], 3, 2, 0.2, 0.4, 9),
+            ],
             draw=bigram_case,
             n_drawn=30,
             mistakes={
