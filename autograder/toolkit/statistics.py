@@ -81,7 +81,7 @@ def _tally_outcomes(draws: Iterable[tuple[Any, int]], exact: Mapping[Any, float]
 
 def _tally_bins(draws: Iterable[tuple[Any, int]], exact: Continuous) -> Tally:
     """Count continuous draws between the distribution's exact quantiles."""
-    if not isinstance(exact, Continuous):  # one of SciPy's
+    if not isinstance(exact, Continuous):  # a frozen distribution of scipy.stats will do too
         exact = Continuous(exact.ppf, exact.cdf, *exact.support())
     low, high = exact.low, exact.high
     edges = exact.quantile(np.arange(1, N_BINS) / N_BINS)
