@@ -13,10 +13,15 @@ from typing import Any
 import numpy as np
 from sklearn.datasets import load_digits
 
-from npb_lib.features import LinearGaussianIBP, draw_images, recovers_parts
+from npb_lib.features import IMAGE_PARTS, LinearGaussianIBP, draw_images
 from npb_lib.features.model import weight_posterior
 
 N_SWEEPS, SEEDS = 20, range(10)
+
+
+def recovers_parts(components: np.ndarray) -> bool:
+    """Tell whether there are just four features, and rounding their weights gives the parts."""
+    return sorted(np.round(components).tolist()) == sorted(IMAGE_PARTS.tolist())
 
 
 def ours(X: np.ndarray, seed: int, **settings: Any) -> np.ndarray:

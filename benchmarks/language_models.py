@@ -21,7 +21,7 @@ import numpy as np
 
 from npb_lib.datasets import Splits, corpus_files, load_lm1b_heldout, load_ptb_lm
 from npb_lib.language_models import KneserNeyLM, PitmanYorLM, seating
-from npb_lib.language_models.ngrams import index_ngrams
+from npb_lib.language_models._ngrams import index_ngrams
 from npb_lib.language_models.sentences import encode_training
 from npb_lib.restaurant import resample_hyperparameters
 
@@ -82,7 +82,7 @@ def pitman_yor(text: Splits) -> None:
     """Time one sweep of a trigram model, and one update of its hyperparameters."""
     symbols, stream = encode_training(text.train, None)
     index, rng = index_ngrams(stream, len(symbols) - 1, 3), np.random.default_rng(0)
-    restaurants = seating.open_restaurants(index, np.full(3, 0.8), np.ones(3))
+    restaurants = seating.open_restaurants(index, np.ones(3), np.full(3, 0.8))
     tasks: dict[str, Callable[[], object]] = {
         "sweep": lambda: seating.sweep(index, restaurants, rng),
         "resample": lambda: resample_hyperparameters(restaurants, rng, discount_prior=(1, 1)),

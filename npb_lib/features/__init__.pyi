@@ -6,4 +6,3 @@ from .buffet import log_buffet_probability as log_buffet_probability
 from .estimator import LinearGaussianIBP as LinearGaussianIBP
 from .synthetic import IMAGE_PARTS as IMAGE_PARTS
 from .synthetic import draw_images as draw_images
-from .synthetic import recovers_parts as recovers_parts

@@ -38,8 +38,10 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     ----------
     alpha
         The number of features that a row is expected to have. None learns it.
-    sigma_x, sigma_a
-        The standard deviations of the noise and of the features' weights. None learns them.
+    sigma_x
+        The standard deviation of the noise. None learns it.
+    sigma_a
+        The standard deviation of the features' weights. None learns it.
     n_moves
         How many changes of whole features the search tries. With 0 the sampler starts from none.
     n_sweeps
@@ -186,8 +188,8 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _check_settings(self, X: np.ndarray) -> None:
         check_count("n_moves", self.n_moves)
         check_count("n_sweeps", self.n_sweeps, minimum=1)
-        room = check_count("max_features", self.max_features, minimum=1)
-        if room * (sum(X.shape) + room) > MAX_CELLS:
+        capacity = check_count("max_features", self.max_features, minimum=1)
+        if capacity * (sum(X.shape) + capacity) > MAX_CELLS:
             raise ValueError(
                 f"max_features * (rows + columns + max_features) is over {MAX_CELLS:,}. "
                 "Lower max_features, or fit a sample of the rows."

@@ -1,37 +1,94 @@
-"""Collapsed Gibbs sampling for the linear-Gaussian model, in time linear in the number of rows.
-
-The posterior of the weights sums up all the other rows, and a row can leave it or join it in
-K² + K D steps (Doshi-Velez and Ghahramani, 2009).
-"""
+"""Collapsed Gibbs sampling for the linear-Gaussian model, one row at a time (chapter 15)."""
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from npb_lib.compiled import inlined, jit
-from npb_lib.features.model import Hyperparameters, weight_posterior
+from npb_lib.features._posterior import (
+    Buffet,
+    Row,
+    add_own_features,
+    drop_own_features,
+    flip_entry,
+    open_buffet,
+    predict_row,
+    shuffle_features,
+    update_posterior,
+)
+from npb_lib.features.model import Hyperparameters
 from npb_lib.sampling import draw_from_logs
 
 #: An option this many nats below the best has less probability than a float can resolve.
 NEGLIGIBLE = 40.0
+#: The signs with which a row joins the posterior of the weights, and leaves it.
+JOIN, LEAVE = 1.0, -1.0
 
 
-class Buffet(NamedTuple):
-    """The sampler's state, with room for more dishes. Those in use come first."""
+@jit(inline="always")
+def redraw_row(
+    buffet: Buffet,
+    row: Row,
+    hyper: Hyperparameters,
+    rng: np.random.Generator,
+) -> None:
+    """Redraw one row's features, as if it were the last to arrive."""
+    update_posterior(buffet, row, hyper.sigma_x, LEAVE)
+    n_own = drop_own_features(buffet)
+    predict_row(buffet, row)
+    n_shared = shuffle_features(buffet, rng)
+    for k in buffet.order[:n_shared]:
+        redraw_shared_feature(buffet, row, k, n_own, hyper, rng)
+    n_own = draw_number_of_own(buffet, row, hyper, rng)
+    add_own_features(buffet, row, n_own, hyper.sigma_a)
+    update_posterior(buffet, row, hyper.sigma_x, JOIN)
 
-    Z: np.ndarray
-    counts: np.ndarray
-    mean: np.ndarray
-    covariance: np.ndarray
+
+@inlined
+def redraw_shared_feature(
+    buffet: Buffet, row: Row, k: int, n_own: int, hyper: Hyperparameters, rng: np.random.Generator
+) -> None:
+    """Flip whether the row has feature ``k``, with the odds that the other entries give that."""
+    sign = -1.0 if row.z[k] else 1.0
+    variance = row.variance[0] + 2 * sign * row.gain[k] + buffet.covariance[k, k]
+    squares_now, squares = 0.0, 0.0
+    for d in range(len(row.x)):
+        error = row.error[d] - sign * buffet.mean[k, d]
+        squares_now += row.error[d] * row.error[d]
+        squares += error * error
+    log_odds = sign * math.log(buffet.counts[k] / (len(buffet.Z) - buffet.counts[k]))
+    log_odds += log_density(squares, variance, n_own, len(row.x), hyper)
+    log_odds -= log_density(squares_now, row.variance[0], n_own, len(row.x), hyper)
+    if rng.logistic() < log_odds:
+        flip_entry(buffet, row, k, sign, variance)
 
 
-class Row(NamedTuple):
-    """One row's features z, its error ``x - z @ mean``, and its ``covariance @ z``."""
+@inlined
+def draw_number_of_own(
+    buffet: Buffet, row: Row, hyper: Hyperparameters, rng: np.random.Generator
+) -> int:
+    """Draw how many features the row has to itself, up to the number that still fit."""
+    rate, logs, squares = hyper.alpha / len(buffet.Z), buffet.logs, 0.0
+    for d in range(len(row.x)):
+        squares += row.error[d] * row.error[d]
+    log_prior, best, n_options = 0.0, -math.inf, 0
+    for j in range(len(logs) - buffet.size[0]):
+        logs[j] = log_prior + log_density(squares, row.variance[0], j, len(row.x), hyper)
+        if j > rate and logs[j] < best - NEGLIGIBLE:  # from here on they only fall
+            break
+        best, n_options = max(best, logs[j]), j + 1
+        log_prior += math.log(rate / (j + 1))
+    return draw_from_logs(logs[:n_options], rng)
 
-    z: np.ndarray
-    error: np.ndarray
-    gain: np.ndarray
+
+@inlined
+def log_density(
+    squares: float, shared_variance: float, n_own: int, n_columns: int, hyper: Hyperparameters
+) -> float:
+    """Return log f(z, j), less a constant, for a row whose errors have this sum of squares."""
+    _, sigma_x, sigma_a = hyper
+    variance = shared_variance + n_own * sigma_a * sigma_a + sigma_x * sigma_x
+    return -(n_columns * math.log(variance) + squares / variance) / 2
 
 
 def sweep(
@@ -45,174 +102,21 @@ def sweep(
 
     The chain keeps the posterior, given that there are at most ``max_features`` features.
     """
-    n_dishes, (alpha, sigma_x, sigma_a) = Z.shape[1], map(float, hyper)
-    buffet = Buffet(
-        np.zeros((len(X), max_features), dtype=bool),
-        np.zeros(max_features, dtype=np.int64),
-        np.zeros((max_features, X.shape[1])),
-        np.zeros((max_features, max_features)),
-    )
-    # Starting afresh at each sweep keeps rounding errors from piling up.
-    mean, covariance = weight_posterior(X, Z, sigma_x, sigma_a)
-    buffet.Z[:, :n_dishes], buffet.counts[:n_dishes] = Z, Z.sum(axis=0)
-    buffet.mean[:n_dishes], buffet.covariance[:n_dishes, :n_dishes] = mean, covariance
-    n_dishes = redraw_rows(buffet, n_dishes, X, alpha, sigma_x, sigma_a, rng)
-    return buffet.Z[:, :n_dishes].copy()
+    hyper = Hyperparameters(*map(float, hyper))
+    buffet = open_buffet(X, Z, hyper, max_features)
+    _redraw_rows(buffet, X, np.empty(X.shape[1]), np.empty(max_features), np.empty(1), hyper, rng)
+    return buffet.Z[:, : buffet.size[0]].copy()
 
 
 @jit(fastmath={"reassoc", "contract"})
-def redraw_rows(
+def _redraw_rows(
     buffet: Buffet,
-    n_dishes: int,
     X: np.ndarray,
-    alpha: float,
-    sigma_x: float,
-    sigma_a: float,
+    error: np.ndarray,
+    gain: np.ndarray,
+    variance: np.ndarray,
+    hyper: Hyperparameters,
     rng: np.random.Generator,
-) -> int:
-    """Treat each customer in turn as the last to arrive. Return the number of dishes."""
-    room = len(buffet.counts)
-    error, gain, logs = np.empty(X.shape[1]), np.empty(room), np.empty(room + 1)
-    order = np.empty(room, dtype=np.int64)
-    for i in range(len(X)):
-        row = Row(buffet.Z[i], error, gain)
-        update_weights(buffet, n_dishes, row, X[i], sigma_x, -1)
-        n_shared = drop_unshared(buffet, n_dishes)
-        own = (n_dishes - n_shared) * sigma_a**2
-        variance = sigma_x**2 + own + predict(buffet, n_shared, row, X[i])
-        shuffle(order, n_shared, rng)
-        for k in order[:n_shared]:
-            variance = redraw_entry(buffet, n_shared, row, k, variance, rng)
-        n_options = weigh_new_dishes(
-            logs[: room - n_shared + 1], alpha / len(X), error, variance - own, sigma_a
-        )
-        n_dishes = n_shared + draw_from_logs(logs[:n_options], rng)
-        for k in range(n_shared, n_dishes):
-            row.z[k] = True
-            buffet.covariance[k, k] = sigma_a**2
-        update_weights(buffet, n_dishes, row, X[i], sigma_x, 1)
-    return n_dishes
-
-
-@inlined
-def predict(buffet: Buffet, n_dishes: int, row: Row, x: np.ndarray) -> float:
-    """Fill in the row's error and gain. Return the variance that the weights add to it."""
-    for d in range(len(x)):
-        row.error[d] = x[d]
-    row.gain[:n_dishes] = 0.0
-    for k in range(n_dishes):
-        if row.z[k]:
-            add(row.error, -1.0, buffet.mean[k], len(x))
-            add(row.gain, 1.0, buffet.covariance[k], n_dishes)
-    variance = 0.0
-    for k in range(n_dishes):
-        variance += row.z[k] * row.gain[k]
-    return variance
-
-
-@inlined
-def update_weights(
-    buffet: Buffet,
-    n_dishes: int,
-    row: Row,
-    x: np.ndarray,
-    sigma_x: float,
-    sign: int,
 ) -> None:
-    """Let the posterior learn from a row (sign 1), or forget it (-1)."""
-    doubt = predict(buffet, n_dishes, row, x)
-    for k in range(n_dishes):
-        step = row.gain[k] / (doubt + sign * sigma_x**2)
-        add(buffet.mean[k], step, row.error, len(x))
-        add(buffet.covariance[k], -step, row.gain, n_dishes)
-        buffet.counts[k] += sign * row.z[k]
-
-
-@inlined
-def drop_unshared(buffet: Buffet, n_dishes: int) -> int:
-    """Replace each dish that nobody eats by the last dish. Return how many are left."""
-    Z, counts, mean, covariance = buffet
-    for k in range(n_dishes - 1, -1, -1):
-        if counts[k] == 0:
-            n_dishes -= 1
-            move(counts, n_dishes, k)
-            for i in range(len(Z)):
-                move(Z[i], n_dishes, k)
-            for d in range(mean.shape[1]):
-                move(mean[:, d], n_dishes, k)
-            for other in range(n_dishes + 1):
-                move(covariance[other], n_dishes, k)
-            for other in range(n_dishes):
-                move(covariance[:, other], n_dishes, k)
-    return n_dishes
-
-
-@inlined
-def redraw_entry(
-    buffet: Buffet, n_dishes: int, row: Row, k: int, variance: float, rng: np.random.Generator
-) -> float:
-    """Redraw whether the row has the shared feature ``k``. Return the row's variance."""
-    sign, n_columns = (-1.0 if row.z[k] else 1.0), len(row.error)
-    flipped = variance + 2 * sign * row.gain[k] + buffet.covariance[k, k]
-    squares, flipped_squares = 0.0, 0.0
-    for d in range(n_columns):
-        squares += row.error[d] ** 2
-        flipped_squares += (row.error[d] - sign * buffet.mean[k, d]) ** 2
-    log_odds = sign * math.log(buffet.counts[k] / (len(buffet.Z) - buffet.counts[k]))
-    log_odds += log_density(flipped_squares, flipped, n_columns)
-    log_odds -= log_density(squares, variance, n_columns)
-    if rng.logistic() >= log_odds:
-        return variance
-    row.z[k] = not row.z[k]
-    add(row.error, -sign, buffet.mean[k], n_columns)
-    add(row.gain, sign, buffet.covariance[k], n_dishes)
-    return flipped
-
-
-@inlined
-def weigh_new_dishes(
-    logs: np.ndarray, rate: float, error: np.ndarray, variance: float, sigma_a: float
-) -> int:
-    """Fill in the log weights of 0, 1, 2, ... dishes of the row's own. Return how many matter."""
-    squares, log_prior, best = 0.0, 0.0, -math.inf
-    for d in range(len(error)):
-        squares += error[d] ** 2
-    for n in range(len(logs)):
-        logs[n] = log_prior + log_density(squares, variance + n * sigma_a**2, len(error))
-        best = max(best, logs[n])
-        if n > rate and logs[n] < best - NEGLIGIBLE:  # from here on they only fall
-            return n
-        log_prior += math.log(rate / (n + 1))
-    return len(logs)
-
-
-@inlined
-def log_density(squares: float, variance: float, n_columns: int) -> float:
-    """Return the log density of Gaussian errors with this sum of squares, less a constant."""
-    return -(n_columns * math.log(variance) + squares / variance) / 2
-
-
-@inlined
-def shuffle(order: np.ndarray, n: int, rng: np.random.Generator) -> None:
-    """Put 0 to ``n - 1`` in random order.
-
-    A column's position tells how old it is, so a scan from left to right would be biased.
-    """
-    for k in range(n):
-        other = int(rng.random() * (k + 1))
-        order[k] = order[other]
-        order[other] = k
-
-
-@inlined
-def add(target: np.ndarray, factor: float, source: np.ndarray, n: int) -> None:
-    """Add ``factor * source`` to the first ``n`` entries of ``target``."""
-    for index in range(n):
-        target[index] += factor * source[index]
-
-
-@inlined
-def move(values: np.ndarray, source: int, target: int) -> None:
-    """Move one entry to another place, and leave a zero behind."""
-    values[target] = values[source]
-    values[source] = 0
+    for i in range(len(X)):
+        redraw_row(buffet, Row(X[i], buffet.Z[i], error, gain, variance), hyper, rng)

@@ -80,19 +80,28 @@ def resample_hyperparameters(
     rates: Hyperprior,
     rng: np.random.Generator,
 ) -> Hyperparameters:
-    """Draw the weights, then each hyperparameter from its conditional, and forget the weights."""
-
-    def draw_sigma(values: np.ndarray, rate: float) -> float:
-        return math.sqrt((rate + np.vdot(values, values) / 2) / rng.gamma(1 + values.size / 2))
-
+    """Draw each hyperparameter that is learnt from its conditional."""
     alpha, sigma_x, sigma_a = hyper
-    mean, covariance = weight_posterior(X, Z, sigma_x, sigma_a)
-    root = np.linalg.cholesky((covariance + covariance.T) / 2)
-    A = mean + root @ rng.standard_normal(mean.shape)
+    N, K = Z.shape
+    A = draw_weights(weight_posterior(X, Z, sigma_x, sigma_a), rng)
     if rates.alpha is not None:
-        alpha = rng.gamma(1 + Z.shape[1]) / (rates.alpha + harmonic_number(len(Z)))
+        alpha = rng.gamma(1 + K) / (rates.alpha + harmonic_number(N))
     if rates.sigma_x is not None:
-        sigma_x = max(draw_sigma(residuals(X, Z, A), rates.sigma_x), LEAST_NOISE * sigma_a)
+        sigma_x = draw_sigma(residuals(X, Z, A), rates.sigma_x, rng)
+        sigma_x = max(sigma_x, LEAST_NOISE * sigma_a)
     if rates.sigma_a is not None:
-        sigma_a = min(draw_sigma(A, rates.sigma_a), sigma_x / LEAST_NOISE)
+        sigma_a = draw_sigma(A, rates.sigma_a, rng)
+        sigma_a = min(sigma_a, sigma_x / LEAST_NOISE)
     return Hyperparameters(alpha, sigma_x, sigma_a)
+
+
+def draw_weights(posterior: Weights, rng: np.random.Generator) -> np.ndarray:
+    """Draw the matrix A."""
+    mean, covariance = posterior
+    root = np.linalg.cholesky((covariance + covariance.T) / 2)
+    return mean + root @ rng.standard_normal(mean.shape)
+
+
+def draw_sigma(values: np.ndarray, rate: float, rng: np.random.Generator) -> float:
+    """Draw the standard deviation of Gaussian values, if 1 / sigma² has a Gamma(1, rate) prior."""
+    return math.sqrt((rate + np.vdot(values, values) / 2) / rng.gamma(1 + values.size / 2))

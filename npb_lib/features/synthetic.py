@@ -31,12 +31,3 @@ def draw_images(
     rng = as_rng(random_state)
     Z = rng.integers(2, size=(check_count("n_images", n_images), len(IMAGE_PARTS)))
     return rng.normal(Z @ IMAGE_PARTS, check_number("sigma_x", sigma_x, low=0)), Z
-
-
-def recovers_parts(components: np.ndarray) -> bool:
-    """Tell whether there are just four features, and rounding their weights gives the parts.
-
-    >>> recovers_parts(0.9 * IMAGE_PARTS[::-1]), recovers_parts(IMAGE_PARTS[:3])
-    (True, False)
-    """
-    return sorted(np.round(components).tolist()) == sorted(IMAGE_PARTS.tolist())

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from npb_lib.language_models.backoff import BackoffTable
-from npb_lib.language_models.ngrams import NgramIndex
+from npb_lib.language_models._backoff import BackoffTable
+from npb_lib.language_models._ngrams import NgramIndex
 
 #: What the format writes for the log probability of the start mark, which is never predicted.
 NEVER = -99.0

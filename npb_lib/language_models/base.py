@@ -11,15 +11,15 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from npb_lib._core.validation import Seed, as_rng, check_count, check_number
-from npb_lib.language_models.arpa import write_arpa
-from npb_lib.language_models.backoff import BackoffTable, last_probability, log_scores
-from npb_lib.language_models.ngrams import (
+from npb_lib.language_models._backoff import BackoffTable, last_probability, log_scores
+from npb_lib.language_models._ngrams import (
     EMPTY,
     NgramIndex,
     index_ngrams,
     longest_matches,
     suffixes_by_level,
 )
+from npb_lib.language_models.arpa import write_arpa
 from npb_lib.language_models.sentences import (
     END_ID,
     START,
@@ -213,7 +213,9 @@ class NgramModel(BaseEstimator):
         return probabilities
 
 
-def per_level(name: str, value: Any, order: int, low: float, high: float) -> np.ndarray:
+def per_level(
+    name: str, value: Any, order: int, low: float = -np.inf, high: float = np.inf
+) -> np.ndarray:
     """Return a setting for each length of context, from one number or ``order`` of them."""
     values = list(value) if np.ndim(value) else [value] * order
     if len(values) != order:

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from npb_lib.language_models.backoff import BackoffTable
+from npb_lib.language_models._backoff import BackoffTable
+from npb_lib.language_models._ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.base import NgramModel, per_level
-from npb_lib.language_models.ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.smoothing import Counts, HeldOut, HeldOutLoss, interpolate
 
 #: With no discount at all, an unseen word would be impossible.
@@ -103,9 +103,9 @@ class KneserNeyLM(NgramModel):
             levels = [customers[index.dishes(level)] for level in range(index.order)]
             discounts = np.array([estimate_discounts(level, kinds) for level in levels])
         if held_out is not None:
-            low = np.tile([*[MIN_DISCOUNT] * kinds, 0.0], (index.order, 1))  # last, the strength
-            high = np.tile([*range(1, kinds + 1), 0.0], (index.order, 1))
-            start = np.column_stack([discounts, np.zeros(index.order)])
-            discounts = HeldOutLoss(index, counts, held_out).minimise(start, low, high)[:, :-1]
+            low = np.tile([0.0, *[MIN_DISCOUNT] * kinds], (index.order, 1))  # no concentration
+            high = np.tile(np.arange(kinds + 1.0), (index.order, 1))
+            start = np.column_stack([np.zeros(index.order), discounts])
+            discounts = HeldOutLoss(index, counts, held_out).minimise(start, low, high)[:, 1:]
         self.discounts_ = discounts if self.modified else discounts[:, 0]
         return counts, interpolate(index, counts, discounts)

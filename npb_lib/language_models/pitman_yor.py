@@ -4,19 +4,19 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from npb_lib._core.validation import Seed, as_rng, check_count
+from npb_lib._core.validation import Seed, as_rng, check_count, check_process
 from npb_lib.fitting import run_sweeps
 from npb_lib.language_models import seating
-from npb_lib.language_models.averaging import Average
-from npb_lib.language_models.backoff import BackoffTable
+from npb_lib.language_models._averaging import Average
+from npb_lib.language_models._backoff import BackoffTable
+from npb_lib.language_models._ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.base import NgramModel, per_level
 from npb_lib.language_models.kneser_ney import MIN_DISCOUNT
-from npb_lib.language_models.ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.smoothing import Counts, HeldOut, HeldOutLoss
 from npb_lib.restaurant import Restaurants, resample_hyperparameters
 
-#: The range in which tuning looks for a discount and a strength.
-LOW, HIGH = (MIN_DISCOUNT, 1e-3), (0.999, 1e6)
+#: The range in which tuning looks for a concentration and a discount.
+LOW, HIGH = (1e-3, MIN_DISCOUNT), (1e6, 0.999)
 #: The number of burn-in sweeps from one tuning to the next.
 TUNE_EVERY = 3
 
@@ -25,16 +25,18 @@ class PitmanYorLM(NgramModel):
     """Teh's (2006) n-gram model: a Pitman-Yor restaurant for every context.
 
     The base of each restaurant is the restaurant of the context without its first word. All
-    contexts of one length share a discount and a strength. These are sampled, with uniform and
-    Gamma(1, 1) priors, unless ``fit`` is given ``validation`` text: then they are tuned on it
+    contexts of one length share a concentration and a discount. These are sampled, with Gamma(1, 1)
+    and uniform priors, unless ``fit`` is given ``validation`` text: then they are tuned on it
     during burn-in, and held fixed afterwards.
 
     Parameters
     ----------
     order
         The n of the n-grams: each word is predicted from the ``order - 1`` before it.
-    discount, strength
-        Fixes the hyperparameter: one number, or one for each length of context from 0 up.
+    discount
+        Fixes the discount: one number, or one for each length of context from 0 up.
+    strength
+        Fixes the concentration, in the same way.
     n_sweeps
         How many times to reseat every token.
     burn_in
@@ -97,20 +99,22 @@ class PitmanYorLM(NgramModel):
             raise ValueError(
                 "The hyperparameters are all fixed, so validation has nothing to tune."
             )
-        restaurants = seating.open_restaurants(index, *np.clip([0.8, 1.0], low, high).T)
-        discount_prior, strength_prior = ((1, 1) if f and held_out is None else None for f in free)
+        restaurants = seating.open_restaurants(index, *np.clip([1.0, 0.8], low, high).T)
+        concentration_prior, discount_prior = (
+            (1, 1) if f and held_out is None else None for f in free
+        )
         rng, average, parameters = as_rng(self.random_state), Average(index), []
 
         def record() -> None:
             average.add(restaurants)
-            parameters.append(restaurants.levels[["discount", "concentration"]].tolist())
+            parameters.append(restaurants.levels.tolist())
 
         def sweep(number: int) -> float:
             seating.sweep(index, restaurants, rng)
             if held_out is not None and number <= burn_in and (burn_in - number) % TUNE_EVERY == 0:
                 _tune(index, restaurants, held_out, low, high)
             log_seating = resample_hyperparameters(
-                restaurants, rng, strength_prior=strength_prior, discount_prior=discount_prior
+                restaurants, rng, strength_prior=concentration_prior, discount_prior=discount_prior
             )
             if number >= burn_in:
                 record()
@@ -119,16 +123,18 @@ class PitmanYorLM(NgramModel):
         self.log_joint_ = run_sweeps(sweep, n_sweeps, progress=self.progress)
         if not parameters:  # interrupted during burn-in
             record()
-        self.discounts_, self.strengths_ = np.mean(parameters, axis=0).T
+        self.strengths_, self.discounts_ = np.mean(parameters, axis=0).T
         return average.counts(), average.table()
 
     def _bounds(self, order: int) -> tuple[np.ndarray, np.ndarray]:
-        """Return the least and greatest (discount, strength) of each level: equal, if fixed."""
+        """Return the least and greatest (concentration, discount) of each level."""
         low, high = np.tile(LOW, (order, 1)), np.tile(HIGH, (order, 1))
-        if self.discount is not None:
-            low[:, 0] = high[:, 0] = per_level("discount", self.discount, order, 0, HIGH[0])
         if self.strength is not None:
-            low[:, 1] = high[:, 1] = per_level("strength", self.strength, order, 0, HIGH[1])
+            low[:, 0] = high[:, 0] = per_level("strength", self.strength, order, high=HIGH[0])
+        if self.discount is not None:
+            low[:, 1] = high[:, 1] = per_level("discount", self.discount, order)
+        for concentration, discount in low:
+            check_process(concentration, discount, "strength")
         if (low.sum(axis=1) < MIN_DISCOUNT).any():
             raise ValueError(
                 f"discount and strength must add up to at least {MIN_DISCOUNT}, "
@@ -176,6 +182,6 @@ def _tune(
     """Set the hyperparameters with which the present seating best predicts the held-out text."""
     counts = Counts(restaurants.slots["customers"], restaurants.slots["tables"][None])
     best = HeldOutLoss(index, counts, text).minimise(
-        np.array(restaurants.levels[["discount", "concentration"]].tolist()), low, high
+        np.array(restaurants.levels.tolist()), low, high
     )
-    restaurants.levels["discount"], restaurants.levels["concentration"] = best.T
+    restaurants.levels["concentration"], restaurants.levels["discount"] = best.T

@@ -1,58 +1,106 @@
 """Gibbs sampling for a hierarchy of restaurants over n-grams (chapter 11).
 
-The words are observed, so all that is hidden is who sits at which table. An n-gram's id is its
-slot in :mod:`npb_lib.restaurant`, and the id of its context is its restaurant.
+The words are observed, so all that is hidden is who sits at which table. A token's *chain* has a
+link for each restaurant from its own context up to the empty one. A link holds the ``restaurant``,
+the token's ``dish`` there, and the probability that the dish has ``from_parent``.
 """
 
 import numpy as np
 
-from npb_lib.compiled import lean
-from npb_lib.language_models.ngrams import EMPTY, NgramIndex
+from npb_lib.compiled import inlined, lean
+from npb_lib.language_models._ngrams import EMPTY, NgramIndex
 from npb_lib.restaurant import Restaurants, make_restaurants, predictive, seat, unseat
+
+LINK = np.dtype(
+    (np.record, [("restaurant", "i8"), ("dish", "i8"), ("from_parent", "f8")]), align=True
+)
+
+
+@inlined
+def reseat_token(
+    restaurants: Restaurants,
+    chain: np.ndarray,
+    n_words: int,
+    seated: bool,
+    rng: np.random.Generator,
+) -> None:
+    """Redraw one token's tables, given everyone else's."""
+    if seated:
+        remove_token(restaurants, chain, rng)
+    predict_downward(restaurants, chain, 1 / n_words)
+    add_token(restaurants, chain, rng)
+
+
+@inlined
+def remove_token(
+    restaurants: Restaurants,
+    chain: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    """Unseat a customer, and one more in the parent of each emptied table."""
+    for link in chain:
+        if unseat(restaurants, link.restaurant, link.dish, rng) > 1:
+            break
+
+
+@inlined
+def predict_downward(
+    restaurants: Restaurants,
+    chain: np.ndarray,
+    p: float,
+) -> None:
+    """Give each link its parent's prediction, starting from ``p``."""
+    for height in range(len(chain) - 1, -1, -1):
+        link = chain[height]
+        link.from_parent = p
+        p = predictive(restaurants, link.restaurant, link.dish, p)
+
+
+@inlined
+def add_token(
+    restaurants: Restaurants,
+    chain: np.ndarray,
+    rng: np.random.Generator,
+) -> None:
+    """Seat a customer, and one more in the parent of each new table."""
+    for link in chain:
+        base = link.from_parent
+        if seat(restaurants, link.restaurant, link.dish, base, rng) > 1:
+            break
 
 
 def open_restaurants(
-    index: NgramIndex, discounts: np.ndarray, strengths: np.ndarray
+    index: NgramIndex, concentrations: np.ndarray, discounts: np.ndarray
 ) -> Restaurants:
-    """Return an empty restaurant for each context."""
+    """Return an empty restaurant for each context. An n-gram's id is the slot of its dish."""
     levels = np.repeat(np.arange(index.order), np.diff(index.levels[:-1], prepend=0))
-    most = int(index.tokens.sum()) * index.order
-    return make_restaurants(levels, len(index.tokens), most, discount=discounts, strength=strengths)
+    capacity = int(index.tokens.sum()) * index.order
+    return make_restaurants(
+        levels, len(index.tokens), capacity, strength=concentrations, discount=discounts
+    )
 
 
 def sweep(index: NgramIndex, restaurants: Restaurants, rng: np.random.Generator) -> None:
     """Reseat every token, or seat it for the first time if the restaurants are empty."""
-    order = len(restaurants.levels)
-    _sweep(index, restaurants, np.empty(order, np.int64), np.empty(order), rng)
+    _sweep(index, restaurants, index.n_words, np.empty(index.order, LINK), rng)
 
 
 @lean
 def _sweep(
     index: NgramIndex,
     restaurants: Restaurants,
-    chain: np.ndarray,
-    bases: np.ndarray,
+    n_words: int,
+    buffer: np.ndarray,
     rng: np.random.Generator,
 ) -> None:
-    """``chain`` is room for a token's dishes, longest first, and ``bases`` for their bases."""
-    uniform, context = 1 / (index.levels[1] - 2), index.context
+    """Visit the tokens of one n-gram together, since they have the same chain."""
+    seated = restaurants.totals[EMPTY].customers > 0
     for ngram in range(len(index.tokens)):
         if index.tokens[ngram] == 0:
             continue
-        seated = restaurants.slots[ngram].customers > 0
-        depth, dish = 0, ngram
+        length, dish = 0, ngram
         while dish != EMPTY:
-            chain[depth] = dish
-            depth, dish = depth + 1, index.suffix[dish]
+            buffer[length].restaurant, buffer[length].dish = index.context[dish], dish
+            length, dish = length + 1, index.suffix[dish]
         for _ in range(index.tokens[ngram]):
-            for step in range(depth if seated else 0):
-                if unseat(restaurants, context[chain[step]], chain[step], rng) > 1:
-                    break  # the table stays open, so the parent keeps its customer
-            bases[depth - 1] = uniform
-            for step in range(depth - 1, 0, -1):
-                dish = chain[step]
-                bases[step - 1] = predictive(restaurants, context[dish], dish, bases[step])
-            for step in range(depth):
-                dish = chain[step]
-                if seat(restaurants, context[dish], dish, bases[step], rng) > 1:
-                    break  # no table opened, so the parent hears nothing
+            reseat_token(restaurants, buffer[:length], n_words, seated, rng)

@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from npb_lib.language_models.backoff import BackoffTable
-from npb_lib.language_models.ngrams import NgramIndex, longest_matches, suffixes_by_level
+from npb_lib.language_models._backoff import BackoffTable
+from npb_lib.language_models._ngrams import NgramIndex, longest_matches, suffixes_by_level
 
 
 class Counts(NamedTuple):
@@ -37,7 +37,7 @@ class HeldOut(NamedTuple):
 
 
 def interpolate(index: NgramIndex, counts: Counts, discounts: np.ndarray) -> BackoffTable:
-    """Apply the formula with no strength to every n-gram. ``discounts`` is (levels, kinds)."""
+    """Apply the formula with concentration 0 to every n-gram. ``discounts`` is (levels, kinds)."""
     taken = np.zeros(len(counts.customers))
     for level in range(index.order):
         dishes = index.dishes(level)
@@ -82,14 +82,14 @@ class HeldOutLoss:
         self.all_units = np.stack([in_restaurant(kind) for kind in counts.units], axis=1)
 
     def __call__(self, parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        """Return the loss and its gradient. A row has a level's discounts, then its strength."""
+        """Return the loss and its gradient. A level's row is (concentration, *discounts)."""
         probability = np.full(self.customers.shape[1], self.uniform)
         steps = []
         for level, row in enumerate(parameters):
-            discounts = row[:-1]
-            strength = row[-1] + (self.all_customers[level] == 0)  # so an empty one backs off
-            total = strength + self.all_customers[level]
-            backoff = (strength + discounts @ self.all_units[level]) / total
+            discounts = row[1:]
+            concentration = row[0] + (self.all_customers[level] == 0)  # so an empty one backs off
+            total = concentration + self.all_customers[level]
+            backoff = (concentration + discounts @ self.all_units[level]) / total
             parent = probability
             own = (self.customers[level] - discounts @ self.units[level]) / total
             probability = own + backoff * parent
@@ -98,16 +98,16 @@ class HeldOutLoss:
         slope = -1 / (probability * len(probability))  # of the loss, in this level's probability
         for level, (total, backoff, parent, child) in reversed(list(enumerate(steps))):
             weight = slope / total
-            gradient[level, :-1] = self.all_units[level] @ (weight * parent)
-            gradient[level, :-1] -= self.units[level] @ weight
-            gradient[level, -1] = weight @ (parent - child)
+            gradient[level, 1:] = self.all_units[level] @ (weight * parent)
+            gradient[level, 1:] -= self.units[level] @ weight
+            gradient[level, 0] = weight @ (parent - child)
             slope *= backoff
         return -float(np.log(probability).mean()), gradient
 
     def minimise(self, start: np.ndarray, low: np.ndarray, high: np.ndarray) -> np.ndarray:
         """Return the best parameters within the bounds. Equal bounds hold a parameter fixed.
 
-        The search is over log(1 + x), since strengths can run into the thousands.
+        The search is over log(1 + x), since concentrations can run into the thousands.
         """
 
         def objective(point: np.ndarray) -> tuple[float, np.ndarray]:

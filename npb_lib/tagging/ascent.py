@@ -8,12 +8,17 @@ from npb_lib.tagging.passes import expected_counts
 
 
 class EM:
-    """Maximum likelihood, from random parameters. It makes no use of ``alpha`` and ``eta``."""
+    """Maximum likelihood, from random parameters. It makes no use of the pseudocounts."""
 
     def __init__(
-        self, words: np.ndarray, n_states: int, alpha: float, eta: float, rng: np.random.Generator
+        self,
+        words: np.ndarray,
+        n_states: int,
+        pseudocount: float,
+        eta: float,
+        rng: np.random.Generator,
     ) -> None:
-        self.words, self.alpha, self.eta = words, alpha, eta
+        self.words, self.pseudocount, self.eta = words, pseudocount, eta
         frequencies, size = np.bincount(words)[:, None], n_states + 1
         self.counts = Tables(
             rng.uniform(1, 2, (size, size)),
@@ -22,7 +27,7 @@ class EM:
         self.weights = normalise(self.counts)
 
     def sweep(self) -> float:
-        """Take both steps. Return the log likelihood of the parameters that they began with."""
+        """Take both steps. Return the old parameters' log likelihood."""
         self.counts, log_likelihood = expected_counts(self.words, self.weights)
         self.weights = normalise(self.counts)
         return log_likelihood
@@ -40,14 +45,14 @@ class VariationalBayes(EM):
         self.counts, bound = expected_counts(self.words, self.weights)
         (moves, emissions), old = self.counts, self.weights
         # The first two arguments hold one distribution in each row.
-        bound += _update(moves, old.moves, self.alpha)
+        bound += _update(moves, old.moves, self.pseudocount)
         bound += _update(emissions[1:, 1:].T, old.emissions[1:, 1:].T, self.eta)
         self.weights = as_weights(*old)
         return bound
 
     def parameters(self) -> Tables:
         """Return the mean of the parameters' factor."""
-        return normalise(self.counts, self.alpha, self.eta)
+        return normalise(self.counts, self.pseudocount, self.eta)
 
 
 def _update(counts: np.ndarray, weights: np.ndarray, pseudocount: float) -> float:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import jit
 from npb_lib.vocabulary import UNKNOWN, Corpus
 
 BOUNDARY = 0
@@ -46,17 +45,6 @@ def split_tags(states: np.ndarray, corpus: Corpus) -> list[list[int]]:
 def random_states(words: np.ndarray, n_states: int, rng: np.random.Generator) -> np.ndarray:
     """Return a state for each position, drawn uniformly but for the boundaries."""
     return rng.integers(1, n_states + 1, len(words), dtype=np.int32) * (words != BOUNDARY)
-
-
-@jit
-def count(words: np.ndarray, states: np.ndarray, n_words: int, n_states: int) -> Tables:
-    """Return how often each transition and each emission occurs."""
-    moves = np.zeros((n_states + 1, n_states + 1), np.int32)
-    emissions = np.zeros((n_words + 1, n_states + 1), np.int32)
-    for i in range(1, len(words)):
-        moves[states[i - 1], states[i]] += 1
-        emissions[words[i], states[i]] += 1
-    return Tables(moves, emissions)
 
 
 def normalise(counts: Tables, prior: np.ndarray | float = 0.0, eta: float = 0.0) -> Tables:

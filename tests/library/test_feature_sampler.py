@@ -102,11 +102,11 @@ def test_the_sweep_is_exact(rng, n_steps=40_000):
 @pytest.mark.parametrize(
     ("function", "right", "wrong"),
     [
-        (gibbs.redraw_rows, "alpha / len(X)", "alpha"),
-        (gibbs.redraw_rows, "variance - own", "variance"),
-        (gibbs.redraw_entry, "len(buffet.Z) - buffet.counts[k]", "len(buffet.Z)"),
-        (gibbs.update_weights, "step, row.error", "0.0, row.error"),
-        (gibbs.weigh_new_dishes, "rate / (n + 1)", "rate"),
+        (gibbs.draw_number_of_own, "hyper.alpha / len(buffet.Z)", "hyper.alpha"),
+        (gibbs.redraw_row, "k, n_own, hyper", "k, 0, hyper"),
+        (gibbs.redraw_shared_feature, "len(buffet.Z) - buffet.counts[k]", "len(buffet.Z)"),
+        (gibbs.update_posterior, "step, row.error", "0.0, row.error"),
+        (gibbs.draw_number_of_own, "rate / (j + 1)", "rate"),
     ],
 )
 def test_the_sweep_test_catches_a_bug(catches_bug, function, right, wrong):
@@ -132,7 +132,7 @@ def test_the_order_of_the_columns_leaves_no_bias(rng):
 
 def test_a_scan_from_left_to_right_is_caught(catches_bug):
     test = test_the_order_of_the_columns_leaves_no_bias
-    catches_bug(test, gibbs.redraw_rows, "order[:n_shared]", "range(n_shared)")
+    catches_bug(test, gibbs.redraw_row, "buffet.order[:n_shared]", "range(n_shared)")
 
 
 def test_the_whole_sampler_passes_geweke(rng):
@@ -160,11 +160,11 @@ def test_the_whole_sampler_passes_geweke(rng):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong"),
+    ("function", "right", "wrong"),
     [
-        ("harmonic_number(len(Z))", "len(Z)"),
-        ("root @ rng.standard_normal(mean.shape)", "0"),
+        (model.resample_hyperparameters, "harmonic_number(N)", "N"),
+        (model.draw_weights, "root @ rng.standard_normal(mean.shape)", "0"),
     ],
 )
-def test_geweke_catches_a_bug(catches_bug, right, wrong):
-    catches_bug(test_the_whole_sampler_passes_geweke, model.resample_hyperparameters, right, wrong)
+def test_geweke_catches_a_bug(catches_bug, function, right, wrong):
+    catches_bug(test_the_whole_sampler_passes_geweke, function, right, wrong)

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from sklearn.utils.estimator_checks import check_estimator
 
+from benchmarks.features import recovers_parts
 from npb_lib.datasets import load_ewt
 from npb_lib.features import (
     IMAGE_PARTS,
@@ -17,7 +18,6 @@ from npb_lib.features import (
     draw_popularities,
     left_ordered,
     log_buffet_probability,
-    recovers_parts,
     search,
 )
 

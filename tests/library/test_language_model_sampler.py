@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from npb_lib.language_models import KneserNeyLM, PitmanYorLM, seating
-from npb_lib.language_models.averaging import Average
-from npb_lib.language_models.backoff import last_probability
-from npb_lib.language_models.ngrams import EMPTY, index_ngrams
+from npb_lib.language_models._averaging import Average
+from npb_lib.language_models._backoff import last_probability
+from npb_lib.language_models._ngrams import EMPTY, index_ngrams
 from npb_lib.language_models.sentences import encode_training
 from npb_lib.restaurant import predictive, seat_at
 from npb_lib.testing import assert_matches_exact
@@ -77,7 +77,7 @@ def set_up(text=TEXT, discounts=DISCOUNTS, strengths=STRENGTHS):
     names = [()]
     for first, suffix in zip(index.first_word[1:], index.suffix[1:], strict=True):
         names.append((symbols[first], *names[suffix]))
-    return index, seating.open_restaurants(index, discounts, strengths), names
+    return index, seating.open_restaurants(index, strengths, discounts), names
 
 
 def test_sweep_is_exact(rng):
@@ -96,14 +96,14 @@ def test_sweep_is_exact(rng):
 
 
 @pytest.mark.parametrize(
-    ("right", "wrong"),
+    ("function", "right", "wrong"),
     [
-        ("bases[step], rng)", "bases[0], rng)"),
-        ("context[dish], dish, bases[step])", "context[dish], dish, uniform)"),
+        (seating.add_token, "link.from_parent", "chain[0].from_parent"),
+        (seating.predict_downward, "link.from_parent = p", "link.from_parent = 1 / 12"),
     ],
 )
-def test_exact_test_catches_a_bug(catches_bug, right, wrong):
-    catches_bug(test_sweep_is_exact, seating._sweep, right, wrong)
+def test_exact_test_catches_a_bug(catches_bug, function, right, wrong):
+    catches_bug(test_sweep_is_exact, function, right, wrong)
 
 
 def test_predictions_approach_the_posterior_predictive(rng):

@@ -14,7 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV
 
 from npb_lib.datasets import load_lm1b_heldout, load_ptb_lm, load_sotu
-from npb_lib.language_models import DirichletLM, KneserNeyLM, PitmanYorLM, ngrams
+from npb_lib.language_models import DirichletLM, KneserNeyLM, PitmanYorLM, _ngrams
 from npb_lib.language_models.sentences import encode_sentences
 from npb_lib.language_models.smoothing import HeldOutLoss, locate
 from npb_lib.testing import assert_matches_exact
@@ -124,9 +124,9 @@ def test_held_out_loss_is_the_models_own_and_has_the_right_gradient(speeches, mo
     model = KneserNeyLM(3, modified).fit(train)
     stream = encode_sentences(model._symbols, test, "test")
     loss = HeldOutLoss(model._index, model._counts, locate(model._index, stream))
-    point = np.column_stack([model.discounts_, np.zeros(3)])
+    point = np.column_stack([np.zeros(3), model.discounts_])
     assert loss(point)[0] == pytest.approx(-model.score(test))
-    point[:, -1] = 2.0
+    point[:, 0] = 2.0
     numeric = approx_fprime(point.ravel(), lambda flat: loss(flat.reshape(3, -1))[0])
     np.testing.assert_allclose(loss(point)[1].ravel(), numeric, atol=1e-5)
 
@@ -138,6 +138,12 @@ def test_tuning_helps_on_the_validation_text(speeches, modified):
     tuned = clone(plain).fit(train, validation=validation)
     assert tuned.perplexity(validation) < plain.perplexity(validation)
     assert tuned.vocabulary_ == plain.vocabulary_
+
+
+def test_a_strength_may_be_as_low_as_in_any_other_restaurant():
+    model = PitmanYorLM(discount=0.5, strength=-0.4, n_sweeps=4, random_state=0).fit(FOUR_LINES)
+    assert np.isfinite(model.log_joint_).all()
+    assert_coherent(model, FOUR_LINES)
 
 
 @every_model
@@ -224,7 +230,8 @@ def test_grid_search_prefers_some_context(speeches):
         (PitmanYorLM(discount=1), FOUR_LINES, None, "discount must be"),
         (PitmanYorLM(strength=math.nan), FOUR_LINES, None, "strength must be"),
         (PitmanYorLM(n_sweeps=5, burn_in=5), FOUR_LINES, None, "burn_in must be less"),
-        (DirichletLM(strength=0), FOUR_LINES, None, "nothing is left"),
+        (DirichletLM(strength=0), FOUR_LINES, None, "strength must be greater than 0"),
+        (DirichletLM(strength=1e-9), FOUR_LINES, None, "nothing is left"),
         (DirichletLM(strength=1), FOUR_LINES, FOUR_LINES, "nothing to tune"),
     ],
 )
@@ -246,7 +253,7 @@ def test_other_mistakes_are_explained(monkeypatch):
         model.prob("<s>")
     with pytest.raises(TypeError, match="not a list of tokens"):
         model.perplexity(["the", "cat"])
-    monkeypatch.setattr(ngrams, "MAX_NGRAMS", 10)
+    monkeypatch.setattr(_ngrams, "MAX_NGRAMS", 10)
     with pytest.raises(ValueError, match="tokens times the order"):
         model.fit(FOUR_LINES)
 

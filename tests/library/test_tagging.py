@@ -22,7 +22,8 @@ from npb_lib.tagging import (
     plant_hmm,
     v_measure,
 )
-from npb_lib.tagging.chain import Tables, count, normalise
+from npb_lib.tagging._counts import count
+from npb_lib.tagging.chain import Tables, normalise
 from npb_lib.tagging.enumeration import all_taggings
 from npb_lib.tagging.passes import decode, expected_counts
 from npb_lib.testing import assert_never_falls, planted_bug

@@ -42,9 +42,10 @@ def finite_joint(path):
 
 def finite_sampler_is_exact(rng):
     sampler = CollapsedGibbs(WORDS, 2, 0.3, 0.4, rng)
+    urns = gibbs.make_urns(sampler.counts, sampler.prior, 0.4)
 
     def step():
-        gibbs.sweep_tokens(WORDS, sampler.states, sampler.counts, sampler.prior, 0.4, rng, 1, -1)
+        gibbs.sweep_tokens(urns, WORDS, sampler.states, rng, 1, -1)
         return tuple(sampler.states.tolist())
 
     assert_matches_exact(step, normalise_logs({path: finite_joint(path) for path in paths(2)}))
@@ -62,10 +63,10 @@ def test_the_finite_trace_is_the_joint(rng):
 
 @pytest.mark.parametrize(
     ("right", "wrong"),
-    [(" + (before == k and k == after)", ""), ("(len(emissions) - 1) * eta", "eta")],
+    [(" + same_move_twice", ""), ("urns.total_eta", "urns.eta")],
 )
 def test_a_bug_in_the_token_move_is_caught(catches_bug, right, wrong):
-    catches_bug(finite_sampler_is_exact, gibbs.sweep_tokens, right, wrong)
+    catches_bug(finite_sampler_is_exact, gibbs.state_weight, right, wrong)
 
 
 def canonical(path):
@@ -106,7 +107,8 @@ def infinite_sampler_is_exact(rng, move):
 
     def step():
         getattr(sampler, move)()
-        sampler.resample_weights()
+        sampler.drop_empty_states()
+        sampler.draw_weights(sampler.draw_tables())
         return canonical(sampler.states.tolist())
 
     assert_matches_exact(step, infinite_posterior(lambda name, f: f(SETTINGS[name])), 12_000)
@@ -120,10 +122,10 @@ def test_each_move_of_the_infinite_sampler_is_exact(rng, move):
 @pytest.mark.parametrize(
     ("move", "function", "right", "wrong"),
     [
-        ("resample_tokens", InfiniteSampler.resample_weights, "[BOUNDARY] += 1", "[BOUNDARY] += 9"),
-        ("resample_tokens", InfiniteSampler._break_stick, "(1 - fraction) * unused", "0"),
-        ("split_or_merge", InfiniteSampler.split_or_merge, " / beta[pair].sum()", ""),
-        ("split_or_merge", splitting.deal, "return log_probability", "return 0.0"),
+        ("resample_tokens", InfiniteSampler.draw_tables, "[BOUNDARY] += 1", "[BOUNDARY] += 9"),
+        ("resample_tokens", InfiniteSampler.resample_tokens, "[piece, rest]", "[piece, 0]"),
+        ("split_or_merge", splitting.log_weight_factor, " / weights.sum()", ""),
+        ("split_or_merge", splitting._deal, "return log_probability", "return 0.0"),
     ],
 )
 def test_a_bug_in_the_infinite_sampler_is_caught(catches_bug, move, function, right, wrong):
@@ -147,7 +149,7 @@ def learning_the_settings_is_exact(rng):
     def step():
         sampler.sweep()
         for _ in range(2):
-            sampler.resample_eta()
+            sampler.draw_eta()
         return sampler.n_states, *(getattr(sampler, name) < medians[name] for name in PRIORS)
 
     assert_matches_exact(step, {key: p / exact.total() for key, p in exact.items()}, 12_000)
@@ -158,15 +160,16 @@ def test_learning_the_settings_is_exact(rng):
 
 
 def test_a_wrong_jacobian_of_eta_is_caught(catches_bug):
-    function = InfiniteSampler.resample_eta
+    function = InfiniteSampler.draw_eta
     catches_bug(learning_the_settings_is_exact, function, "shape * np", "(shape + 1) * np")
 
 
 def test_a_deal_is_scored_as_it_is_drawn(rng):
-    anchors, pair, prior = np.array([2, 5]), np.array([1, 2], np.int32), rng.random(4) + 0.1
+    anchors, beta = np.array([2, 5]), rng.dirichlet([3] * 4)
+    model = splitting.Model(WORDS, np.flatnonzero(WORDS), **SETTINGS)
 
     def run(states, draw):
-        return splitting.deal(WORDS, states, anchors, pair, prior, 0.4, draw, rng)
+        return splitting.deal(model, states, beta, anchors, draw, rng)
 
     def step():
         states = np.array([0, 1, 1, 1, 0, 2, 0], np.int32)

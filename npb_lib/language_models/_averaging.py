@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib.compiled import lean
-from npb_lib.language_models.backoff import BackoffTable
-from npb_lib.language_models.ngrams import EMPTY, NgramIndex
+from npb_lib.language_models._backoff import BackoffTable
+from npb_lib.language_models._ngrams import EMPTY, NgramIndex
 from npb_lib.language_models.smoothing import Counts
 from npb_lib.restaurant import Restaurants, predictive
 
@@ -59,7 +59,7 @@ class Average:
 def _add_sample(
     index: NgramIndex, restaurants: Restaurants, sums: Sums, parents: np.ndarray, left: np.ndarray
 ) -> None:
-    """``parents`` is room for the shorter n-grams' probabilities, and ``left`` starts as ones."""
+    """``parents`` is a buffer for the shorter n-grams' probabilities. ``left`` starts as ones."""
     parents[EMPTY] = 1 / (index.levels[1] - 2)
     sums.probability[EMPTY] += parents[EMPTY]
     for ngram in range(1, len(index.tokens)):

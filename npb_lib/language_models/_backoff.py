@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib.compiled import jit
-from npb_lib.language_models.ngrams import EMPTY, NgramIndex, longest_matches
+from npb_lib.language_models._ngrams import EMPTY, NgramIndex, longest_matches
 
 
 class BackoffTable(NamedTuple):
