@@ -96,10 +96,21 @@ class Run(Generic[State]):
     data_digest: bytes
     #: One value for each sweep so far.
     trace: np.ndarray = field(default_factory=lambda: np.empty(0))
+    #: Whether a sweep was left half done, by an error or a second Ctrl-C.
+    broken: bool = False
+
+    @contextmanager
+    def advancing(self) -> Iterator[None]:
+        """Run sweeps within this block. If it ends in an error, the run cannot be continued."""
+        self.broken = True
+        yield
+        self.broken = False
 
     def extend(self, sweep: Callable[[int], float], n_sweeps: int, **options: Any) -> np.ndarray:
         """Go on with :func:`run_sweeps`, and return the whole trace."""
-        self.trace = run_sweeps(sweep, n_sweeps, earlier=self.trace, **options)
+        check_count("n_sweeps", n_sweeps, minimum=1)  # first, since this error breaks nothing
+        with self.advancing():
+            self.trace = run_sweeps(sweep, n_sweeps, earlier=self.trace, **options)
         return self.trace
 
 
@@ -125,6 +136,11 @@ def start_or_continue(
     if run is None or not model.warm_start:
         model._run = Run(start(), settings, digest)
         return model._run
+    if run.broken:
+        raise ValueError(
+            "The last fit stopped in the middle of a sweep, so its chain cannot be continued. "
+            "Set warm_start=False to start a new one."
+        )
     changed = ["the data"] * (digest != run.data_digest)
     changed += [name for name in settings if not _equal(settings[name], run.settings[name])]
     if changed:

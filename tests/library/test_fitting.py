@@ -86,6 +86,18 @@ def test_a_warm_start_accepts_an_equal_setting_made_of_arrays():
     assert len(model.set_params(step=(np.zeros(2), 1, np.eye(2))).fit([]).trace_) == 6
 
 
+def test_a_chain_that_stopped_within_a_sweep_is_not_continued():
+    model = Walk(warm_start=True).fit([])
+    with pytest.raises(ValueError, match="n_sweeps"):
+        model.set_params(n_sweeps=0).fit([])
+    assert len(model.set_params(n_sweeps=1).fit([]).trace_) == 4
+    with pytest.raises(KeyboardInterrupt):
+        model._run.extend(lambda _: interrupting(2)(2), 1)
+    with pytest.raises(ValueError, match="middle of a sweep"):
+        model.fit([])
+    assert len(model.set_params(warm_start=False).fit([]).trace_) == 1
+
+
 def test_any_number_of_jobs_gives_one_result():
     def chain(rng):
         return run_sweeps(lambda _: rng.random(), 50).tolist()
