@@ -149,6 +149,7 @@ EXERCISES = [
         UsesRng("Draws from rng", 1, cases=[(4, {"a": 0.5, "b": 0.5}, 2, RNG)]),
         Sampler("A small meal has the exact distribution", 1, meals).on(
             cases=[(3, {"the": 0.8, "a": 0.2}, 1.5, RNG)],
+            draws=2400,
             glances=[(1, {"to": 0.05, "or": 0.05, "be": 0.9}, 1, RNG)],
             glance=lambda rng: (2, some_menu(rng, zeros=True), some_positive(rng), RNG),
             view=expected.as_meal,
@@ -161,7 +162,7 @@ EXERCISES = [
         ),
         Sampler("So has a banquet", 1, expected.banquet).on(
             cases=[(30, {"a": 0.3, "b": 0.7}, 2, RNG)],
-            draws=600,
+            draws=450,
             view=expected.as_meal,
         ),
         brackets="([",

@@ -97,7 +97,10 @@ def banquet(n: int, base: Menu, alpha: float, _: Any) -> list[Aspect]:
     def last_two(meal: tuple) -> tuple:
         return partition_of(meal[0][-2:]), meal[1][-2:]
 
-    seating = [a._replace(statistic=lambda m, a=a: a.statistic(m[0])) for a in crowd(n, alpha, _)]
+    def of_meal(aspect: Aspect) -> Aspect:
+        return aspect._replace(statistic=lambda meal: aspect.statistic(meal[0]))
+
+    seating = map(of_meal, crowd(n, alpha, _))
     return [*seating, Aspect("the last two customers' meal", last_two, meals(2, base, alpha))]
 
 
