@@ -67,7 +67,7 @@ def forget():
 def hand_in(path, chapter, **answers):
     """Save a notebook. An answer is "0", "1", "2" or HELD, and "1b" is another that earns "1"."""
     sources = [f'checker("{chapter}")']
-    sources += [f"def {name}(): return '{answer}'" for name, answer in answers.items()]
+    sources += [f"def {name}(): return '{answer}'" for name, answer in sorted(answers.items())]
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps({"cells": [{"cell_type": "code", "source": s} for s in sources]}))
     return path
