@@ -96,7 +96,7 @@ def release(course: Path, chapters: tuple[str, ...]) -> None:
 @_course
 @_chapters
 @click.option("--accept", multiple=True, metavar="ID", help='Let a held file count, or "all".')
-@click.option("--reject", multiple=True, metavar="ID", help="Let a file count for nothing.")
+@click.option("--reject", multiple=True, metavar="ID", help="Set aside a file, or a folder or zip.")
 @click.option("--jobs", type=click.IntRange(1), help="Notebooks at a time.  [default: all cores]")
 @click.option("--scheduler", metavar="ADDRESS", help="Grade on this Dask cluster.")
 @_no_sandbox

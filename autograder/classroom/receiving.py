@@ -11,7 +11,7 @@ from autograder.classroom.archives import File, listing
 from autograder.classroom.course import Course
 from autograder.classroom.intake import intake, notebooks_among
 from autograder.classroom.people import Roster
-from autograder.classroom.record import Received, Records, digest
+from autograder.classroom.record import Received, Record, Records, digest
 from autograder.classroom.submitted import (
     STAMP,
     FolderOwners,
@@ -152,20 +152,29 @@ class Reception:
             self.given[student].append(file)
 
     def decide(self, accept: Sequence[str], reject: Sequence[str]) -> None:
-        """Note the instructor's decisions on files. Nothing changes unless every id is known."""
-        decisions = dict.fromkeys(accept, True) | dict.fromkeys(reject, False)
-        if not decisions:
-            return
-        everything = [(r.id(file), r, file) for r in self.records.values() for file in r.files]
-        if decisions.get("all"):
-            waiting = [id for id, r, file in everything if file.doubtful and id not in r.accepted]
-            decisions = dict.fromkeys(waiting, True) | decisions
-            del decisions["all"]
-        files = {id: (record, file) for id, record, file in everything}
-        if unknown := decisions.keys() - files.keys():
-            raise CourseError(f"No file has the id {min(unknown)}. See submissions.csv.")
-        for id, accepted in decisions.items():
-            record, file = files[id]
-            record.accepted[id] = accepted
+        """Note the instructor's decisions on files. Nothing changes unless all are understood."""
+        decisions = [
+            (record, file, accepted)
+            for words, accepted in [(accept, True), (reject, False)]
+            for word in words
+            for record, file in self._meant(word, accepted)
+        ]
+        for record, file, accepted in decisions:
+            record.accepted[record.id(file)] = accepted
             record.save()
             self.say(f"{'accepted' if accepted else 'rejected'}: {record.student}, {file.file}")
+
+    def _meant(self, word: str, accepted: bool) -> list[tuple[Record, Received]]:
+        """Return the file with an id, all that wait, or those that came only in a folder or zip."""
+        files = [(record, file) for record in self.records.values() for file in record.files]
+        if accepted and word == "all":
+            return [
+                (r, file) for r, file in files if file.doubtful and r.id(file) not in r.accepted
+            ]
+        batch = str(Path(word).resolve())
+        if any(file.batch == batch for _, file in files):
+            elsewhere = {record.id(file) for record, file in files if file.batch != batch}
+            return [(r, f) for r, f in files if f.batch == batch and r.id(f) not in elsewhere]
+        if found := [(record, file) for record, file in files if record.id(file) == word]:
+            return found[:1]
+        raise CourseError(f"No file has the id {word}, or came from there. See submissions.csv.")

@@ -93,7 +93,7 @@ class Case:
 
     def _is_moot(self, file: Received) -> bool:
         """Whether an unreadable file was dismissed, or gave way to a readable one of its name."""
-        if not file.chapter and self._rejected(file):
+        if file.problem and self._rejected(file):
             return True
         return bool(file.problem) and any(
             other.file == file.file and not other.problem and other.order >= file.order

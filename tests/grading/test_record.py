@@ -6,6 +6,8 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
 
 from autograder.classroom.course import Course
 from autograder.classroom.times import parse_time
@@ -123,6 +125,17 @@ def test_rejecting_the_only_file_and_thinking_again_loses_nothing(desk):
     assert desk.score() == 3
 
 
+def test_a_download_that_was_graded_by_mistake_can_be_rejected(desk):
+    for name in ("right/a.ipynb", "wrong/a.ipynb", "right/b.ipynb"):
+        desk.give(name, subtract="0")
+    desk.give("wrong/b.ipynb")
+    desk.give(f"wrong/c/{ONE}.ipynb").write_text("%PDF")
+    desk.grade(batch="right")
+    desk.grade(batch="wrong")
+    assert "from 6 of 6 to 2 of 6" in desk.grade("--reject", desk.root.parent / "wrong")
+    assert [row["score"] for row in read_csv(desk.root / "grades.csv")] == ["2", "2"]
+
+
 def test_other_chapters_are_left_out_and_not_called_unrecognised(desk):
     desk.give("in/a/one.ipynb")
     hand_in(desk.root.parent / "in/a/two.ipynb", TWO, double="2")
@@ -200,6 +213,17 @@ def test_no_sandbox_runs_only_the_files_that_it_is_given(desk, small):
     assert (desk.row()["status"], desk.score(), desk.score("b")) == ("held", None, 8)
     assert "graded: 3." in desk.grade()
     assert desk.score() == 8
+
+
+def test_nor_does_nbgrader_without_the_sandbox(desk):
+    desk.configure("c.Grade.sandbox = False")
+    for student in "ab":
+        desk.give(f"small/submitted/{student}/{ONE}/{ONE}.ipynb")
+    config = Course(desk.root).config
+    directory = CourseDirectory(config=config, student_id="a", assignment_id=ONE)
+    Autograde(directory, config=config).start()
+    assert [row["student"] for row in read_csv(desk.root / "grades.csv")] == ["a"]
+    assert desk.score() == 6
 
 
 @pytest.mark.parametrize(
