@@ -31,7 +31,6 @@ sphinx:
   recursive_update: true
   config:
     autodoc_default_options:
-      members: true
       member-order: bysource
     autodoc_typehints: none
     bibtex_default_style: plain

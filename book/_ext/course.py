@@ -1,5 +1,6 @@
 """Sphinx extension: gathers the chapters' references, and tidies what the theme writes."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,15 @@ def drop_missing_sources(app: Sphinx, environment: Any) -> None:
         del modules[name]
 
 
+def show_members(app: Sphinx, page: str, source: list[str]) -> None:
+    """Show all of a module's members unless its page lists some.
+
+    Sphinx has a setting for that, but it overrides the pages' lists.
+    """
+    unlisted = r"^\.\. auto(?:module|class):: \S+\n(?!(?: +:.*\n)* +:members:)"
+    source[0] = re.sub(unlisted, r"\g<0>   :members:\n", source[0], flags=re.MULTILINE)
+
+
 def skip_routing(app: Sphinx, what: str, name: str, *_: Any) -> bool | None:
     """Leave out the ``set_fit_request`` and its like that scikit-learn adds to an estimator."""
     return True if name.startswith("set_") and name.endswith("_request") else None
@@ -34,6 +44,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     # ipykernel warns of an unencrypted connection, and MyST-NB has no setting for it.
     KernelManager.transport_encryption.default_value = "auto"
     app.connect("config-inited", gather_references)
+    app.connect("source-read", show_members)
     app.connect("autodoc-skip-member", skip_routing)
     app.connect("env-updated", drop_missing_sources)
     app.connect("html-page-context", drop_thebe, priority=900)
