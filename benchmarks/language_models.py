@@ -22,7 +22,7 @@ import numpy as np
 from npb_lib.datasets import Splits, corpus_files, load_lm1b_heldout, load_ptb_lm
 from npb_lib.language_models import KneserNeyLM, PitmanYorLM, seating
 from npb_lib.language_models._ngrams import index_ngrams
-from npb_lib.language_models.sentences import encode_training
+from npb_lib.language_models.sentences import END_ID, encode_training
 from npb_lib.restaurant import resample_hyperparameters
 
 
@@ -38,13 +38,24 @@ def seconds(task: Callable[[], object]) -> float:
     return clock() - started
 
 
-def race(title: str, tasks: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+def race(
+    title: str, tasks: dict[str, Callable[[], object]], rounds: int, in_a_row: int = 1
+) -> dict[str, float]:
     """Print each task's median time. They take turns, so that all meet the same conditions."""
-    rows = [[seconds(task) for task in tasks.values()] for _ in range(rounds)]
-    medians = dict(zip(tasks, map(statistics.median, zip(*rows, strict=True)), strict=True))
+    times: dict[str, list[float]] = {name: [] for name in tasks}
+    for _ in range(rounds):
+        for name, task in tasks.items():
+            times[name] += [seconds(task) for _ in range(in_a_row)]
+    medians = {name: statistics.median(times[name]) for name in tasks}
     for name, median in medians.items():
         print(f"{title:24}{name:32}{median * 1000:10.1f} ms")
     return medians
+
+
+def compare(medians: dict[str, float], *ours: str) -> None:
+    """Print how many times as long as our tasks together each other task took."""
+    for name in [name for name in medians if name not in ours]:
+        print(f"{'':24}{name:32}{medians[name] / sum(map(medians.__getitem__, ours)):10.2f} x")
 
 
 def run(*command: object) -> None:
@@ -64,7 +75,7 @@ def kneser_ney(text: Splits, order: int, folder: Path) -> None:
         plain.write_text("".join(" ".join(s) + "\n" for s in text.train).replace("<unk>", "UNK"))
         options = ["-o", order, "-S", "200M", "-T", folder, "--text", plain, "--arpa", theirs]
         tasks["lmplz"] = lambda: run("lmplz", *options)
-    race(f"train, order {order}", tasks, rounds=3)
+    compare(race(f"train, order {order}", tasks, rounds=3), "KneserNeyLM.fit", "to_arpa")
     tasks = {"perplexity": lambda: model.perplexity(text.test)}
     if importlib.util.find_spec("kenlm"):
         kenlm = importlib.import_module("kenlm")
@@ -73,15 +84,18 @@ def kneser_ney(text: Splits, order: int, folder: Path) -> None:
         peer, lines = kenlm.Model(str(ours), config), [*map(" ".join, text.test)]
         tasks["kenlm, from token lists"] = lambda: sum(map(peer.score, map(" ".join, text.test)))
         tasks["kenlm, from joined lines"] = lambda: sum(map(peer.score, lines))
-    for name, task in tasks.items():  # each alone, or kenlm would warm the cache for itself
-        race(f"score, order {order}", {name: task}, rounds=101)
+    # Long turns, or kenlm's two tasks would warm the processor's cache for each other.
+    compare(race(f"score, order {order}", tasks, rounds=10, in_a_row=15), "perplexity")
     print(f"perplexity {model.perplexity(text.test):.2f}")
 
 
 def pitman_yor(text: Splits) -> None:
     """Time one sweep of a trigram model, and one update of its hyperparameters."""
     symbols, stream = encode_training(text.train, None)
-    index, rng = index_ngrams(stream, len(symbols) - 1, 3), np.random.default_rng(0)
+    index, rng = (
+        index_ngrams(stream, stream == END_ID, len(symbols) - 1, 3),
+        np.random.default_rng(0),
+    )
     restaurants = seating.open_restaurants(index, np.ones(3), np.full(3, 0.8))
     tasks: dict[str, Callable[[], object]] = {
         "sweep": lambda: seating.sweep(index, restaurants, rng),
@@ -113,6 +127,7 @@ def main() -> None:
     tiny = [["a", "b"]]
     first_calls: dict[str, Callable[[], object]] = {
         "KneserNeyLM": lambda: KneserNeyLM().fit(tiny).perplexity(tiny),
+        "to_arpa": lambda: KneserNeyLM().fit(tiny).to_arpa(os.devnull),
         "PitmanYorLM": lambda: PitmanYorLM().fit(tiny),
     }
     race("first call", first_calls, rounds=1)

@@ -7,20 +7,21 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.columns import check_rows, check_same_columns
 from npb_lib._core.validation import Seed, as_rng, check_count, check_number, check_positive
-from npb_lib.features import gibbs, search
+from npb_lib.features import search
+from npb_lib.features._chain import Chain
 from npb_lib.features.buffet import check_binary
 from npb_lib.features.model import (
     LEAST_NOISE,
     Hyperparameters,
     Hyperprior,
-    log_joint,
-    resample_hyperparameters,
+    residuals,
     weight_posterior,
 )
-from npb_lib.fitting import run_sweeps
+from npb_lib.fitting import run_sweeps, start_or_continue
 
 #: The most numbers that the sampler's arrays may hold.
 MAX_CELLS = 500_000_000
@@ -48,6 +49,8 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         The sampler's passes over the rows.
     max_features
         The most features. Time grows with the square of those in use. Reaching it gives a warning.
+    warm_start
+        Whether ``fit`` continues the last chain, on the same rows. The search is not repeated.
     progress
         Whether to show progress bars.
     random_state
@@ -86,6 +89,7 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         n_moves: int = 500,
         n_sweeps: int = 200,
         max_features: int = 300,
+        warm_start: bool = False,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -95,55 +99,47 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         self.n_moves = n_moves
         self.n_sweeps = n_sweeps
         self.max_features = max_features
+        self.warm_start = warm_start
         self.progress = progress
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the features of the rows of ``X``. ``y`` is ignored."""
-        X, rng = self._check_rows(X, reset=True), as_rng(self.random_state)
+        X = self._check_rows(X, reset=not (self.warm_start and self.__sklearn_is_fitted__()))
         self._check_settings(X)
-        self._unit = unit = float(abs(X).max()) or 1.0
-        X = X / unit
-        hyper, rates = self._first_hyperparameters(X)
-        Z = np.zeros((len(X), 0), dtype=bool)
-        best, sizes = (-math.inf, Z, hyper), []
-
-        def move(_: int) -> float:
-            nonlocal Z, hyper
-            Z, score = search.improve(X, Z, hyper, self.max_features, rng)
-            hyper = resample_hyperparameters(X, Z, hyper, rates, rng)
-            return score
-
-        def sweep(number: int) -> float:
-            nonlocal Z, hyper, best
-            Z = gibbs.sweep(X, Z, hyper, self.max_features, rng)
-            hyper = resample_hyperparameters(X, Z, hyper, rates, rng)
-            score = log_joint(X, Z, hyper) - X.size * math.log(unit)
-            if number <= self.n_sweeps // 2 or score > best[0]:
-                best = score, Z, hyper
-            sizes.append(Z.shape[1])
-            return score
-
-        if self.n_moves:
-            run_sweeps(move, self.n_moves, progress=self.progress)
-        self.log_joint_ = run_sweeps(sweep, self.n_sweeps, progress=self.progress)
-        self.n_components_trace_ = np.array(sizes)
-        self._keep(X, *best[1:])
+        run = start_or_continue(self, lambda: self._start(X), X, may_change=["n_moves"])
+        chain = run.state
+        chain.half_way = (len(run.trace) + self.n_sweeps) // 2
+        self.log_joint_ = run.extend(chain.sweep, self.n_sweeps, progress=self.progress)
+        self.n_components_trace_ = np.array(chain.sizes)
+        self._keep(chain.X, *chain.best[1:])
         return self
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Return 0 or 1 for each row and fitted feature: a local maximum of their probability."""
+        return self._assign(self._check_rows(X, reset=False)).astype(float)
+
+    def score_samples(self, X: ArrayLike) -> np.ndarray:
+        """Return the log density of each row together with the features that ``transform`` finds.
+
+        That is a lower bound on the row's own log density under the fitted features, which is a
+        sum over all 2^K choices. It is close when the noise leaves little doubt about them.
+        """
         X = self._check_rows(X, reset=False)
-        if abs(X).max() > LARGEST_RATIO * self._unit:
-            raise ValueError(f"X has values over {LARGEST_RATIO:g} times the largest fitted one.")
-        popularities = self.assignments_.sum(axis=0) / (len(self.assignments_) + 1)
-        start = np.tile(popularities > 0.5, (len(X), 1))
-        A, sigma_x = self.components_ / self._unit, self.sigma_x_ / self._unit
-        return search.assign(X / self._unit, A, popularities, sigma_x, start).astype(float)
+        Z, popularities = self._assign(X), self._popularities
+        log_prior = np.log(np.where(Z, popularities, 1 - popularities)).sum(axis=1)
+        errors = residuals(X, Z, self.components_) / self.sigma_x_
+        log_scale = X.shape[1] * math.log(math.sqrt(2 * math.pi) * self.sigma_x_)
+        return log_prior - np.square(errors).sum(axis=1) / 2 - log_scale
+
+    def score(self, X: ArrayLike, y: None = None) -> float:
+        """Return the mean of :meth:`score_samples`. ``y`` is ignored."""
+        return float(self.score_samples(X).mean())
 
     def inverse_transform(self, X: ArrayLike) -> np.ndarray:
         """Return the sum of the features that each row of zeros and ones marks, without noise."""
         check_is_fitted(self)
+        check_same_columns(X, self.get_feature_names_out().tolist(), named=False)
         Z = check_binary(X)
         if Z.shape[1] != self.n_components_:
             raise ValueError(f"Z must have {self.n_components_} columns, not {Z.shape[1]}.")
@@ -152,11 +148,27 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "components_")
 
+    def _start(self, X: np.ndarray) -> Chain:
+        self._unit = float(abs(X).max()) or 1.0
+        X, rng = X / self._unit, as_rng(self.random_state)
+        chain = Chain(X, self._unit, *self._first_hyperparameters(X), self.max_features, rng)
+        if self.n_moves:
+            run_sweeps(chain.move, self.n_moves, progress=self.progress)
+        return chain
+
+    def _assign(self, X: np.ndarray) -> np.ndarray:
+        if abs(X).max() > LARGEST_RATIO * self._unit:
+            raise ValueError(f"X has values over {LARGEST_RATIO:g} times the largest fitted one.")
+        start = np.tile(self._popularities > 0.5, (len(X), 1))
+        A, sigma_x = self.components_ / self._unit, self.sigma_x_ / self._unit
+        return search.assign(X / self._unit, A, self._popularities, sigma_x, start)
+
     def _keep(self, X: np.ndarray, Z: np.ndarray, hyper: Hyperparameters) -> None:
         self.alpha_, sigma_x, sigma_a = hyper
         self.sigma_x_, self.sigma_a_ = sigma_x * self._unit, sigma_a * self._unit
         self.assignments_ = search.prune(X, Z, hyper).astype(int)
         self.components_ = weight_posterior(X, self.assignments_, sigma_x, sigma_a)[0] * self._unit
+        self._popularities = self.assignments_.sum(axis=0) / (len(X) + 1)
         self.n_components_ = self._n_features_out = len(self.components_)
         if self.n_components_trace_.max() == self.max_features:
             message = f"The sampler reached max_features={self.max_features}, and may want more."
@@ -198,7 +210,7 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
     def _check_rows(self, X: ArrayLike, reset: bool) -> np.ndarray:
         if not reset:
             check_is_fitted(self)
-        rows = validate_data(self, X, reset=reset, dtype=np.float64, order="C")
+        rows = check_rows(self, X, reset)
         if abs(rows).max() > LARGEST:
             raise ValueError(f"X has values beyond {LARGEST:g}. Rescale it.")
         return rows

@@ -1,3 +1,5 @@
+from .arpa import read_arpa as read_arpa
+from .backoff import BackoffModel as BackoffModel
 from .base import NgramModel as NgramModel
 from .base import Step as Step
 from .kneser_ney import KneserNeyLM as KneserNeyLM

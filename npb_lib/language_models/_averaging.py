@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from npb_lib.compiled import lean
-from npb_lib.language_models._backoff import BackoffTable
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex
+from npb_lib.language_models._table import BackoffTable
 from npb_lib.language_models.smoothing import Counts
 from npb_lib.restaurant import Restaurants, predictive
 
@@ -37,12 +37,18 @@ class Average:
     def __init__(self, index: NgramIndex) -> None:
         self.index = index
         self.n_samples = 0
+        self.levels = np.zeros((index.order, 2))
         self.sums = Sums(*np.zeros((3, len(index.tokens))), *np.zeros((2, index.n_contexts)))
 
     def add(self, restaurants: Restaurants) -> None:
         """Count the present seating as one more sample."""
         _add_sample(self.index, restaurants, self.sums, *np.ones((2, self.index.n_contexts)))
+        self.levels += restaurants.levels.tolist()
         self.n_samples += 1
+
+    def hyperparameters(self) -> np.ndarray:
+        """Return each level's mean (concentration, discount)."""
+        return self.levels / self.n_samples
 
     def counts(self) -> Counts:
         """Return the mean numbers of customers and tables."""

@@ -8,15 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from npb_lib.compiled import inlined, jit
+from npb_lib.compiled import lean
 
 #: The id of the n-gram of no words, whose restaurant is at the top of the hierarchy.
 EMPTY = 0
 #: The most that the number of tokens times the order may be. Ids are 32-bit integers.
 MAX_NGRAMS = 1_000_000_000
-BUCKET = np.dtype(
-    (np.record, [("ngram", "i4"), ("suffix", "i4"), ("first_word", "i4")]), align=True
-)
 
 
 class NgramIndex(NamedTuple):
@@ -35,8 +32,6 @@ class NgramIndex(NamedTuple):
         For "a b c", the id of "b c": the same word in the parent restaurant.
     tokens
         How many tokens have this as the longest n-gram that ends at them.
-    buckets
-        A hash table of ids, in which an n-gram is found by its suffix and its first word.
     levels
         The ids ``levels[m]:levels[m + 1]`` are those whose context has ``m`` words.
     """
@@ -45,7 +40,6 @@ class NgramIndex(NamedTuple):
     context: np.ndarray
     suffix: np.ndarray
     tokens: np.ndarray
-    buckets: np.ndarray
     levels: np.ndarray
 
     @property
@@ -83,103 +77,82 @@ class NgramIndex(NamedTuple):
         return np.bincount(self.context[1:], values[1:], self.n_contexts)
 
 
-def index_ngrams(stream: np.ndarray, n_words: int, order: int) -> NgramIndex:
-    """Find the n-grams of up to ``order`` words in a stream of marked sentences.
+def index_ngrams(stream: np.ndarray, is_last: np.ndarray, n_words: int, order: int) -> NgramIndex:
+    """Find the n-grams of up to ``order`` words in texts laid end to end.
 
-    Each round lengthens the n-gram that ends at each token by one word to the left, unless it
-    already reaches the start of its sentence.
+    ``is_last`` marks the last token of each text. Each round pairs the n-gram that starts at a
+    token with the word before it.
 
-    >>> index = index_ngrams(np.array([3, 2, 2, 0]), n_words=3, order=2)
+    >>> stream = np.array([3, 2, 2, 0], np.int32)
+    >>> index = index_ngrams(stream, stream == 0, n_words=3, order=2)
     >>> index.first_word[index.dishes(1)].tolist(), index.last_words()[index.dishes(1)].tolist()
     ([2, 2, 3], [0, 2, 2])
     """
     if len(stream) * order > MAX_NGRAMS:
         raise ValueError(f"The number of tokens times the order must be at most {MAX_NGRAMS:,}.")
-    n_symbols = n_words + 1
-    first_word = [np.arange(-1, n_symbols, dtype=np.int32)]
-    context, suffix = [np.zeros_like(first_word[0])], [np.zeros_like(first_word[0])]
-    levels = [1, 1 + n_symbols]
-    ending_at = (stream + 1).astype(np.int32)
-    growing = np.arange(len(stream), dtype=np.int32)
-    for level in range(1, order):
-        growing = growing[stream[growing - (level - 1)] != n_words]
-        keys = ending_at[growing].astype(np.int64) * n_symbols + stream[growing - level]
-        keys, ranks = np.unique(keys, return_inverse=True)
-        suffix.append((keys // n_symbols).astype(np.int32))
-        first_word.append((keys % n_symbols).astype(np.int32))
-        context.append(np.empty(len(keys), dtype=np.int32))
-        context[-1][ranks] = ending_at[growing - 1]
-        ending_at[growing] = levels[-1] + ranks
-        levels.append(levels[-1] + len(keys))
-    index = NgramIndex(
-        np.concatenate(first_word),
-        np.concatenate(context),
-        np.concatenate(suffix),
-        np.bincount(ending_at[stream != n_words], minlength=levels[-1]).astype(np.int32),
-        np.zeros(2 * levels[-1], dtype=BUCKET),
-        np.array(levels),
+    levels, starting_at = [1, 2 + n_words], stream + np.int32(1)
+    rounds = [np.zeros((4, levels[1]), np.int32)]
+    rounds[0][0], rounds[0][3] = (
+        np.arange(-1, n_words + 1),
+        np.bincount(starting_at, None, levels[1]),
     )
-    _fill_buckets(index)
-    return index
+    by_word = _sorted_by(starting_at, np.flatnonzero(~is_last).astype(np.int32), levels[1])
+    for _ in range(1, order):
+        positions = _sorted_by(starting_at[1:], by_word, levels[-1])
+        longer, found = np.zeros_like(starting_at), np.zeros((4, len(positions)), np.int32)
+        size = _number_pairs(stream, starting_at, positions, levels[-1], longer, found)
+        rounds.append(found[:, :size])
+        levels.append(levels[-1] + size)
+        starting_at = longer
+    first_word, context, suffix, tokens = np.concatenate(rounds, axis=1)
+    short = slice(levels[-2])  # these are the longest only at the start of a sentence
+    tokens[short] *= first_word[short] == n_words
+    tokens[1 + n_words] = 0
+    return NgramIndex(first_word, context, suffix, tokens, np.array(levels))
 
 
-@inlined
-def _bucket(suffix: int, first_word: int, probe: int, n_buckets: int) -> int:
-    """Return where an n-gram goes if the ``probe`` buckets that it tried before were taken."""
-    mixed = (int(suffix) * 0x9E3779B1 + int(first_word) * 0x6A09E667) & 0xFFFFFFFF
-    bucket = (mixed * n_buckets >> 32) + probe
-    return bucket - n_buckets * (bucket >= n_buckets)
+def _sorted_by(ngrams: np.ndarray, positions: np.ndarray, n_ngrams: int) -> np.ndarray:
+    """Sort positions by their n-grams, keeping the order of ties. Drop those that have none."""
+    result, starts = np.empty_like(positions), np.zeros(n_ngrams + 1, np.int32)
+    _counting_sort(ngrams, positions, starts, result)
+    return result[starts[EMPTY] :]
 
 
-@jit
-def _fill_buckets(index: NgramIndex) -> None:
-    buckets = index.buckets
-    for ngram in range(index.levels[1], len(index.suffix)):
-        suffix, word, probe = index.suffix[ngram], index.first_word[ngram], 0
-        while buckets[_bucket(suffix, word, probe, len(buckets))].ngram != EMPTY:
-            probe += 1
-        bucket = buckets[_bucket(suffix, word, probe, len(buckets))]
-        bucket.ngram, bucket.suffix, bucket.first_word = ngram, suffix, word
+@lean
+def _counting_sort(
+    keys: np.ndarray, positions: np.ndarray, starts: np.ndarray, result: np.ndarray
+) -> None:
+    """``starts`` begins as zeros, and ends with where each key's positions stop in ``result``."""
+    for i in range(len(positions)):
+        starts[keys[positions[i]] + 1] += 1
+    for key in range(1, len(starts)):
+        starts[key] += starts[key - 1]
+    for i in range(len(positions)):
+        key = keys[positions[i]]
+        result[starts[key]] = positions[i]
+        starts[key] += 1
 
 
-@jit
-def longest_matches(index: NgramIndex, stream: np.ndarray) -> np.ndarray:
-    """Return, for each token, the longest n-gram of the index that ends there.
+@lean
+def _number_pairs(
+    stream: np.ndarray,
+    starting_at: np.ndarray,
+    positions: np.ndarray,
+    first_id: int,
+    longer: np.ndarray,
+    found: np.ndarray,
+) -> int:
+    """Give an id to each distinct word and suffix at the sorted ``positions``. Return how many.
 
-    All the tokens fetch a bucket before any looks inside it. With a loop that does nothing but
-    fetch, the processor waits for many of them at once, which is several times faster.
+    The ids go in ``longer``. The rows of ``found`` are each n-gram's first word, context, suffix
+    and number of occurrences.
     """
-    matches = stream + np.int32(1)
-    pending, places = np.empty(len(stream), np.uint32), np.empty(len(stream), np.uint32)
-    fetched = np.empty(len(stream), BUCKET)
-    for length in range(1, len(index.levels) - 1):
-        n_pending, probe = 0, 0
-        for position in range(length, len(stream)):
-            pending[n_pending] = position
-            n_pending += min(matches[position - 1], matches[position]) >= index.levels[length - 1]
-        while n_pending:
-            trying, n_pending = n_pending, 0
-            for k in range(trying):
-                suffix, word = matches[pending[k]], stream[pending[k] - length]
-                places[k] = _bucket(suffix, word, probe, len(index.buckets))
-            for k in range(trying):
-                fetched[k] = index.buckets[places[k]]
-            for k in range(trying):
-                position, bucket = pending[k], fetched[k]
-                suffix, word = matches[position], stream[position - length]
-                found = (bucket.suffix == suffix) & (bucket.first_word == word)
-                matches[position] = max(suffix, found * bucket.ngram)
-                pending[n_pending] = position
-                n_pending += (bucket.ngram != EMPTY) & (not found)
-            probe += 1
-    return matches
-
-
-def suffixes_by_level(index: NgramIndex, ngrams: np.ndarray) -> np.ndarray:
-    """Return, in row ``n``, each n-gram's suffix of ``n`` words, or -1 if it is too short."""
-    rows = np.full((index.order + 1, len(ngrams)), EMPTY, dtype=np.int32)
-    for length in range(index.order, 0, -1):
-        long_enough = ngrams >= index.levels[length - 1]
-        rows[length] = np.where(long_enough, ngrams, -1)
-        ngrams = np.where(long_enough, index.suffix[ngrams], ngrams)
-    return rows
+    new, last_word, last_suffix = -1, -1, -1
+    for i in range(len(positions)):
+        at = positions[i]
+        word, suffix = stream[at], starting_at[at + 1]
+        new += (word != last_word) | (suffix != last_suffix)
+        found[0, new], found[1, new], found[2, new] = word, starting_at[at], suffix
+        found[3, new] += 1
+        longer[at], last_word, last_suffix = first_id + new, word, suffix
+    return new + 1

@@ -4,9 +4,10 @@ from collections.abc import Hashable, Iterable, Sequence
 
 import numpy as np
 
-from npb_lib.language_models._backoff import BackoffTable
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex
+from npb_lib.language_models._table import BackoffTable
 from npb_lib.language_models.base import NgramModel, per_level
+from npb_lib.language_models.sentences import Symbols
 from npb_lib.language_models.smoothing import Counts, HeldOut, HeldOutLoss, interpolate
 
 #: With no discount at all, an unseen word would be impossible.
@@ -89,7 +90,9 @@ class KneserNeyLM(NgramModel):
         self.discount = discount
         self.vocabulary = vocabulary
 
-    def _smooth(self, index: NgramIndex, held_out: HeldOut | None) -> tuple[Counts, BackoffTable]:
+    def _smooth(
+        self, symbols: Symbols, index: NgramIndex, held_out: HeldOut | None
+    ) -> tuple[Counts, BackoffTable]:
         if not isinstance(self.modified, bool | np.bool_):
             raise TypeError(f"modified must be True or False, not {self.modified!r}.")
         kinds = 3 if self.modified else 1

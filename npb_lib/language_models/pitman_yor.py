@@ -5,18 +5,19 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 
 from npb_lib._core.validation import Seed, as_rng, check_count, check_process
-from npb_lib.fitting import run_sweeps
+from npb_lib.fitting import start_or_continue
 from npb_lib.language_models import seating
 from npb_lib.language_models._averaging import Average
-from npb_lib.language_models._backoff import BackoffTable
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex
+from npb_lib.language_models._table import BackoffTable
 from npb_lib.language_models.base import NgramModel, per_level
 from npb_lib.language_models.kneser_ney import MIN_DISCOUNT
+from npb_lib.language_models.sentences import Symbols
 from npb_lib.language_models.smoothing import Counts, HeldOut, HeldOutLoss
-from npb_lib.restaurant import Restaurants, resample_hyperparameters
+from npb_lib.restaurant import resample_hyperparameters
 
-#: The range in which tuning looks for a concentration and a discount.
-LOW, HIGH = (1e-3, MIN_DISCOUNT), (1e6, 0.999)
+#: The range in which tuning looks for a concentration and a discount, and where a chain starts.
+LOW, HIGH, START = (1e-3, MIN_DISCOUNT), (1e6, 0.999), (1.0, 0.8)
 #: The number of burn-in sweeps from one tuning to the next.
 TUNE_EVERY = 3
 
@@ -43,6 +44,9 @@ class PitmanYorLM(NgramModel):
         Predictions are averaged over the sweeps after this many. By default, half of them.
     vocabulary
         The words to model. By default, those of the training text.
+    warm_start
+        Whether ``fit`` continues the last chain, on the same text. Its sweeps then join the same
+        average, and the burn-in is not repeated.
     progress
         Whether to show a progress bar.
     random_state
@@ -76,6 +80,7 @@ class PitmanYorLM(NgramModel):
         n_sweeps: int = 60,
         burn_in: int | None = None,
         vocabulary: Iterable[Hashable] | None = None,
+        warm_start: bool = False,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -85,46 +90,30 @@ class PitmanYorLM(NgramModel):
         self.n_sweeps = n_sweeps
         self.burn_in = burn_in
         self.vocabulary = vocabulary
+        self.warm_start = warm_start
         self.progress = progress
         self.random_state = random_state
 
-    def _smooth(self, index: NgramIndex, held_out: HeldOut | None) -> tuple[Counts, BackoffTable]:
+    def _smooth(
+        self, symbols: Symbols, index: NgramIndex, held_out: HeldOut | None
+    ) -> tuple[Counts, BackoffTable]:
+        def start() -> _Chain:
+            low, high = self._bounds(index.order)
+            return _Chain(index, held_out, low, high, self._burn_in(), as_rng(self.random_state))
+
+        data = symbols.words, index, held_out
+        run = start_or_continue(self, start, data, may_change=["vocabulary"])
+        self.log_joint_ = run.extend(run.state.sweep, self.n_sweeps, progress=self.progress)
+        average = run.state.average_so_far()
+        self.strengths_, self.discounts_ = average.hyperparameters().T
+        return average.counts(), average.table()
+
+    def _burn_in(self) -> int:
         n_sweeps = check_count("n_sweeps", self.n_sweeps, minimum=1)
         burn_in = n_sweeps // 2 if self.burn_in is None else check_count("burn_in", self.burn_in)
         if burn_in >= n_sweeps:
             raise ValueError(f"burn_in must be less than n_sweeps, {n_sweeps}, not {burn_in}.")
-        low, high = self._bounds(index.order)
-        free = low[0] < high[0]
-        if held_out is not None and not free.any():
-            raise ValueError(
-                "The hyperparameters are all fixed, so validation has nothing to tune."
-            )
-        restaurants = seating.open_restaurants(index, *np.clip([1.0, 0.8], low, high).T)
-        concentration_prior, discount_prior = (
-            (1, 1) if f and held_out is None else None for f in free
-        )
-        rng, average, parameters = as_rng(self.random_state), Average(index), []
-
-        def record() -> None:
-            average.add(restaurants)
-            parameters.append(restaurants.levels.tolist())
-
-        def sweep(number: int) -> float:
-            seating.sweep(index, restaurants, rng)
-            if held_out is not None and number <= burn_in and (burn_in - number) % TUNE_EVERY == 0:
-                _tune(index, restaurants, held_out, low, high)
-            log_seating = resample_hyperparameters(
-                restaurants, rng, strength_prior=concentration_prior, discount_prior=discount_prior
-            )
-            if number >= burn_in:
-                record()
-            return log_seating - restaurants.totals["tables"][EMPTY] * np.log(index.n_words)
-
-        self.log_joint_ = run_sweeps(sweep, n_sweeps, progress=self.progress)
-        if not parameters:  # interrupted during burn-in
-            record()
-        self.strengths_, self.discounts_ = np.mean(parameters, axis=0).T
-        return average.counts(), average.table()
+        return burn_in
 
     def _bounds(self, order: int) -> tuple[np.ndarray, np.ndarray]:
         """Return the least and greatest (concentration, discount) of each level."""
@@ -146,7 +135,7 @@ class PitmanYorLM(NgramModel):
 class DirichletLM(PitmanYorLM):
     """The hierarchical Dirichlet language model: :class:`PitmanYorLM` with no discount.
 
-    It is here for comparison, and predicts text much worse.
+    It is here for comparison, and predicts text much worse. Its other parameters are the same.
 
     Examples
     --------
@@ -164,6 +153,7 @@ class DirichletLM(PitmanYorLM):
         n_sweeps: int = 60,
         burn_in: int | None = None,
         vocabulary: Iterable[Hashable] | None = None,
+        warm_start: bool = False,
         progress: bool = False,
         random_state: Seed = None,
     ) -> None:
@@ -172,16 +162,57 @@ class DirichletLM(PitmanYorLM):
         self.n_sweeps = n_sweeps
         self.burn_in = burn_in
         self.vocabulary = vocabulary
+        self.warm_start = warm_start
         self.progress = progress
         self.random_state = random_state
 
 
-def _tune(
-    index: NgramIndex, restaurants: Restaurants, text: HeldOut, low: np.ndarray, high: np.ndarray
-) -> None:
-    """Set the hyperparameters with which the present seating best predicts the held-out text."""
-    counts = Counts(restaurants.slots["customers"], restaurants.slots["tables"][None])
-    best = HeldOutLoss(index, counts, text).minimise(
-        np.array(restaurants.levels.tolist()), low, high
-    )
-    restaurants.levels["concentration"], restaurants.levels["discount"] = best.T
+class _Chain:
+    """The seating, its hyperparameters within their bounds, and the average after the burn-in."""
+
+    def __init__(
+        self,
+        index: NgramIndex,
+        held_out: HeldOut | None,
+        low: np.ndarray,
+        high: np.ndarray,
+        burn_in: int,
+        rng: np.random.Generator,
+    ) -> None:
+        free = low[0] < high[0]
+        if held_out is not None and not free.any():
+            raise ValueError(
+                "The hyperparameters are all fixed, so validation has nothing to tune."
+            )
+        self.index, self.held_out, self.bounds = index, held_out, (low, high)
+        self.burn_in, self.rng, self.average = burn_in, rng, Average(index)
+        self.priors = [(1, 1) if is_free and held_out is None else None for is_free in free]
+        self.restaurants = seating.open_restaurants(index, *np.clip(START, low, high).T)
+
+    def sweep(self, number: int) -> float:
+        """Reseat every token and update the hyperparameters. Return the log joint."""
+        restaurants, to_go = self.restaurants, self.burn_in - number
+        seating.sweep(self.index, restaurants, self.rng)
+        if self.held_out is not None and to_go >= 0 and to_go % TUNE_EVERY == 0:
+            self.tune(self.held_out)
+        log_seating = resample_hyperparameters(
+            restaurants, self.rng, strength_prior=self.priors[0], discount_prior=self.priors[1]
+        )
+        if to_go <= 0:
+            self.average.add(restaurants)
+        return log_seating - restaurants.totals["tables"][EMPTY] * np.log(self.index.n_words)
+
+    def tune(self, text: HeldOut) -> None:
+        """Set the hyperparameters with which the present seating best predicts held-out text."""
+        slots, levels = self.restaurants.slots, self.restaurants.levels
+        loss = HeldOutLoss(self.index, Counts(slots["customers"], slots["tables"][None]), text)
+        best = loss.minimise(np.array(levels.tolist()), *self.bounds)
+        levels["concentration"], levels["discount"] = best.T
+
+    def average_so_far(self) -> Average:
+        """Return the average, or the present seating alone if the burn-in was interrupted."""
+        if self.average.n_samples:
+            return self.average
+        present = Average(self.index)
+        present.add(self.restaurants)
+        return present

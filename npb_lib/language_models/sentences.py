@@ -4,71 +4,101 @@ The *symbols* are the words that a model predicts, which begin with :data:`END` 
 and then :data:`START`, which it never predicts. Anything else is read as :data:`UNK`.
 """
 
-import operator
-from collections.abc import Hashable, Iterable, Set
-from functools import reduce
+from array import array
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from functools import partial
+from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from npb_lib._core.validation import check_token_lists
-from npb_lib.vocabulary import UNKNOWN, Corpus, Vocabulary, encode_tokens
+from npb_lib._core.validation import check_token_lists, in_fixed_order
+from npb_lib.vocabulary import Vocabulary, encode_tokens
 
 START, END, UNK = "<s>", "</s>", "<unk>"
 END_ID, UNK_ID = 0, 1
+#: The tokens of this many sentences stay in the processor's cache while they are looked up.
+_BATCH = 100
 
 
-def encode_training(
-    sentences: Any, words: Iterable[Hashable] | None
-) -> tuple[Vocabulary, np.ndarray]:
-    """Return the symbols and the stream of ids. ``words``, if given, fixes the vocabulary."""
-    if words is not None:
-        if isinstance(words, Set):  # whose order changes from run to run, and would change a sample
-            words = sorted(words, key=repr)
-        given = [word for word in check_words("vocabulary", words) if word != START]
-        if not given:
-            raise ValueError("vocabulary is empty. Pass a list of words, or None to keep them all.")
-        symbols = Vocabulary([END, UNK, *given, START])
-        return symbols, encode_sentences(symbols, sentences, "sentences")
-    seen, corpus = encode_tokens(sentences, "sentences", reserved=[END, UNK])
-    symbols = Vocabulary([*seen, START])
-    return symbols, _mark(corpus, symbols.ids[START], "sentences")
+class Symbols(Vocabulary):
+    """Some words, with the two marks and :data:`UNK` in their places.
 
-
-def encode_sentences(symbols: Vocabulary, sentences: Any, name: str) -> np.ndarray:
-    """Return the ids of all the sentences, each between :data:`START` and :data:`END`.
-
-    >>> symbols = Vocabulary([END, UNK, "cat", START])
-    >>> encode_sentences(symbols, [["cat", "dog"], []], "text").tolist()
+    >>> Symbols(["cat"]).encode_sentences([["cat", "dog"], []], "text").tolist()
     [3, 2, 1, 0, 3, 0]
     """
-    sentences = check_token_lists(name, sentences)
-    if not sentences:
-        raise ValueError(f"{name} is empty. Pass at least one sentence.")
-    ids = symbols.encode_tokens([reduce(operator.iadd, sentences, [])], name).ids
-    ids[ids == UNKNOWN] = UNK_ID
-    return _mark(Corpus(ids, np.cumsum([0, *map(len, sentences)])), symbols.ids[START], name)
+
+    def __init__(self, words: Iterable[Hashable]) -> None:
+        super().__init__([END, UNK, *(word for word in words if word != START), START])
+        self._forget_unknown_words()
+
+    def __reduce__(self) -> tuple:
+        return Symbols, (self.words,)
+
+    def encode_context(self, context: Any) -> list[int]:
+        """Return the ids of the words that come before a prediction. No mark is added."""
+        return [self.ids.get(word, UNK_ID) for word in check_words("context", context)]
+
+    def encode_sentences(self, sentences: Any, name: str) -> np.ndarray:
+        """Return the ids of all the sentences, each between :data:`START` and :data:`END`."""
+        sentences = check_token_lists(name, sentences)
+        if not sentences:
+            raise ValueError(f"{name} is empty. Pass at least one sentence.")
+        try:
+            stream = self._look_up_marked(sentences)
+        except TypeError:
+            self.encode_tokens(sentences, name)  # which finds the sentence at fault
+            raise
+        n_marks = np.count_nonzero((stream == END_ID) | (stream == len(self) - 1))
+        if n_marks > 2 * len(sentences):
+            j = next(j for j, words in enumerate(sentences) if START in words or END in words)
+            raise ValueError(f"Remove {START} and {END} from {name}[{j}]: the model adds them.")
+        if np.count_nonzero(stream == UNK_ID) == len(stream) - n_marks > 0:
+            self._check_all_unknown(sentences, name)
+        return stream
+
+    def _look_up_marked(self, sentences: list[list[Hashable]]) -> np.ndarray:
+        """Scoring spends half its time here, so ``itemgetter`` looks up a whole batch at once."""
+        ids = array("I", [self.ids[START]])
+        for first in range(0, len(sentences), _BATCH):
+            tokens: list[Hashable] = []
+            for sentence in sentences[first : first + _BATCH]:
+                tokens += sentence
+                tokens += END, START
+            ids += array("I", itemgetter(*tokens)(self._id_or_unk))
+        if len(self._id_or_unk) > 2 * len(self):
+            self._forget_unknown_words()
+        return np.frombuffer(ids, np.int32)[:-1]
+
+    def _forget_unknown_words(self) -> None:
+        self._id_or_unk = defaultdict(partial(int, UNK_ID), self.ids)  # it keeps what it is asked
+
+    def _check_all_unknown(self, sentences: list[list[Hashable]], name: str) -> None:
+        """Refuse (id, count) pairs, and ids in place of strings or the reverse."""
+        self.encode_tokens(sentences, name)
+        words, first = self[UNK_ID + 1 : -1], next(chain.from_iterable(sentences))
+        kinds = {isinstance(word, str) for word in words}
+        if first != UNK and kinds == {not isinstance(first, str)}:
+            raise TypeError(f"The model's words are like {words[0]!r}, but {name} has {first!r}.")
+
+
+def encode_training(sentences: Any, words: Iterable[Hashable] | None) -> tuple[Symbols, np.ndarray]:
+    """Return the symbols and the stream of ids. ``words``, if given, fixes the vocabulary."""
+    sentences = check_token_lists("sentences", in_fixed_order(sentences))
+    if words is None:
+        words, _ = encode_tokens(sentences, "sentences")
+    elif not (words := check_words("vocabulary", in_fixed_order(words))):
+        raise ValueError("vocabulary is empty. Pass a list of words, or None to keep them all.")
+    symbols = Symbols(words)
+    return symbols, symbols.encode_sentences(sentences, "sentences")
 
 
 def check_words(name: str, words: Any) -> list[Hashable]:
     """Return ``words`` as a list, refusing a string, whose letters would pass for words."""
+    if isinstance(words, set | frozenset):
+        raise TypeError(f"{name} is a set, which has no order. Pass a list of words.")
     if isinstance(words, str | bytes) or not np.iterable(words):
         raise TypeError(f"{name} must be a list of words, such as ['of', 'the'], not {words!r}.")
     return list(words)
-
-
-def encode_context(symbols: Vocabulary, context: Any) -> list[int]:
-    """Return the ids of the words that come before a prediction. No mark is added."""
-    return [symbols.ids.get(word, UNK_ID) for word in check_words("context", context)]
-
-
-def _mark(corpus: Corpus, start_id: int, name: str) -> np.ndarray:
-    if (corpus.ids == END_ID).any() or (corpus.ids == start_id).any():
-        raise ValueError(f"Remove {START} and {END} from {name}: the model adds them itself.")
-    starts = corpus.offsets + 2 * np.arange(corpus.n_texts + 1)
-    stream = np.full(starts[-1], END_ID, dtype=np.int32)
-    is_word = np.ones(len(stream), dtype=bool)
-    is_word[starts[:-1]] = is_word[starts[1:] - 1] = False
-    stream[starts[:-1]] = start_id
-    stream[is_word] = corpus.ids
-    return stream

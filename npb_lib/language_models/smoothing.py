@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize
 
-from npb_lib.language_models._backoff import BackoffTable
-from npb_lib.language_models._ngrams import NgramIndex, longest_matches, suffixes_by_level
+from npb_lib.language_models._matching import make_matcher, suffixes_by_level
+from npb_lib.language_models._ngrams import NgramIndex
+from npb_lib.language_models._table import BackoffTable
 
 
 class Counts(NamedTuple):
@@ -57,7 +58,7 @@ def interpolate(index: NgramIndex, counts: Counts, discounts: np.ndarray) -> Bac
 
 def locate(index: NgramIndex, stream: np.ndarray) -> HeldOut:
     """Find the chain of restaurants that predicts each token of a stream."""
-    suffixes = suffixes_by_level(index, longest_matches(index, stream))
+    suffixes = suffixes_by_level(index, make_matcher(index).longest(stream))
     predicted = np.flatnonzero(stream != index.n_words)
     return HeldOut(suffixes[1:, predicted], suffixes[:-1, predicted - 1])
 

@@ -1,18 +1,27 @@
 """The finite and the infinite HMM as scikit-learn-style estimators (chapter 16)."""
 
+from copy import deepcopy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import Seed, as_rng, check_choice, check_count, check_pseudocount
-from npb_lib.fitting import run_sweeps
+from npb_lib._core.validation import (
+    Seed,
+    as_rng,
+    check_choice,
+    check_count,
+    check_pseudocount,
+    check_token_lists,
+)
+from npb_lib.fitting import start_or_continue
 from npb_lib.tagging.ascent import EM, VariationalBayes
-from npb_lib.tagging.chain import FLOOR, Tables, join_sentences, split_tags
+from npb_lib.tagging.chain import BOUNDARY, FLOOR, Tables, join_sentences, split_tags
 from npb_lib.tagging.gibbs import CollapsedGibbs
 from npb_lib.tagging.infinite import STARTS, InfiniteSampler
-from npb_lib.tagging.passes import decode
+from npb_lib.tagging.passes import decode, log_total_weight
 from npb_lib.vocabulary import Corpus, encode_tokens
 
 METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "variational": VariationalBayes, "em": EM}
@@ -42,8 +51,11 @@ class Tagger(BaseEstimator):
     progress: bool
     random_state: Seed
 
-    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> tuple:
-        """Check the settings. Return something to sweep, and how often to sweep it."""
+    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> Any:
+        """Check the settings, and return something to sweep."""
+        raise NotImplementedError
+
+    def _n_sweeps(self) -> int:
         raise NotImplementedError
 
     def _finish(self, learner: Any) -> None:
@@ -51,11 +63,15 @@ class Tagger(BaseEstimator):
 
     def fit(self, sentences: Any, y: Any = None) -> Self:
         """Learn from lists of tokens. ``y`` is ignored."""
-        vocabulary, corpus = encode_tokens(sentences, "sentences")
+        vocabulary, corpus = encode_tokens(check_token_lists("sentences", sentences), "sentences")
         words = join_sentences(corpus, len(vocabulary))
         most_states = _most_states(corpus, len(vocabulary))
-        learner, n_sweeps = self._start(words, most_states, as_rng(self.random_state))
-        self.log_joint_ = run_sweeps(lambda _: learner.sweep(), n_sweeps, progress=self.progress)
+        start = partial(self._start, words, most_states, as_rng(self.random_state))
+        run = start_or_continue(self, start, (vocabulary.words, words))
+        self.log_joint_ = run.extend(
+            lambda _: run.state.sweep(), self._n_sweeps(), progress=self.progress
+        )
+        learner = deepcopy(run.state)  # its extra draws must not change how the chain goes on
         moves, emissions = learner.parameters()
         sizes = learner.counts.moves.sum(axis=1)[1 : len(moves)]
         order = np.append(0, 1 + np.argsort(-sizes, kind="stable"))
@@ -72,12 +88,23 @@ class Tagger(BaseEstimator):
 
     def predict(self, sentences: Any) -> list[list[int]]:
         """Return the most probable state of each token, given its whole sentence."""
-        check_is_fitted(self)
-        corpus = self.vocabulary_.encode_tokens(sentences, "sentences")
-        if self.n_states_ > _most_states(corpus, 1):
-            raise ValueError(f"states * sentence length is over {MAX_CELLS:,}. Split the text.")
-        words = join_sentences(corpus, len(self.vocabulary_))
+        corpus, words = self._encode(sentences)
         return split_tags(decode(words, self._weights), corpus)
+
+    def score(self, sentences: Any, y: Any = None) -> float:
+        """Return the mean log probability of a token, counting each sentence's end as one.
+
+        The states are summed out, under the fitted parameters. All new words count as one more
+        word, which each state emits as readily as it emits the words that were seen once. Empty
+        sentences are left out, and ``y`` is ignored.
+        """
+        corpus, words = self._encode(sentences)
+        if not len(corpus.ids):
+            raise ValueError("There are no words in sentences, so there is nothing to score.")
+        moves, emissions = self._weights.moves.copy(), self._weights.emissions
+        moves[BOUNDARY] = np.append(0.0, self.start_)
+        parameters = Tables(moves, emissions / emissions.sum(axis=0))
+        return log_total_weight(words, parameters) / (len(words) - 1)
 
     def fit_predict(self, sentences: Any, y: Any = None) -> list[list[int]]:
         """Fit, and return ``tags_``."""
@@ -87,6 +114,16 @@ class Tagger(BaseEstimator):
         """Return each state's most probable words, the most probable first."""
         check_is_fitted(self)
         return self.vocabulary_.top_words(self.emission_, n_words)
+
+    def _encode(self, sentences: Any) -> tuple[Corpus, np.ndarray]:
+        check_is_fitted(self)
+        corpus = self.vocabulary_.encode_tokens(sentences, "sentences")
+        if self.n_states_ > _most_states(corpus, 1):
+            raise ValueError(
+                f"states * the length of sentences[{corpus.lengths.argmax()}] is over "
+                f"{MAX_CELLS:,}. Split that sentence."
+            )
+        return corpus, join_sentences(corpus, len(self.vocabulary_))
 
 
 def _most_states(corpus: Corpus, n_words: int) -> int:
@@ -121,6 +158,8 @@ class BayesianHMM(Tagger):
         passes cost more.
     random_state
         A seed or a generator.
+    warm_start
+        Whether ``fit`` goes on from the last fit, on the same text.
     progress
         Whether to show a progress bar.
 
@@ -141,6 +180,7 @@ class BayesianHMM(Tagger):
         eta: float = 0.03,
         n_sweeps: int | None = None,
         random_state: Seed = None,
+        warm_start: bool = False,
         progress: bool = False,
     ) -> None:
         self.n_states = n_states
@@ -149,15 +189,18 @@ class BayesianHMM(Tagger):
         self.eta = eta
         self.n_sweeps = n_sweeps
         self.random_state = random_state
+        self.warm_start = warm_start
         self.progress = progress
 
-    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> tuple:
+    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> Any:
         check_choice("inference", self.inference, METHODS)
         n_states = _check_states("n_states", self.n_states, most_states)
         priors = check_pseudocount("alpha", self.alpha), check_pseudocount("eta", self.eta)
+        return METHODS[self.inference](words, n_states, *priors, rng)
+
+    def _n_sweeps(self) -> int:
         usual = 2000 if self.inference == "collapsed" else 300
-        learner = METHODS[self.inference](words, n_states, *priors, rng)
-        return learner, usual if self.n_sweeps is None else self.n_sweeps
+        return usual if self.n_sweeps is None else self.n_sweeps
 
 
 class InfiniteHMM(Tagger):
@@ -178,8 +221,11 @@ class InfiniteHMM(Tagger):
     n_sweeps
         How often to resample every token. Each sweep also proposes one split or merge. In the
         second quarter, merges are taken eagerly, so only the second half samples the posterior.
+        All the sweeps of a warm start do.
     random_state
         A seed or a generator.
+    warm_start
+        Whether ``fit`` goes on from the last fit, on the same text.
     progress
         Whether to show a progress bar.
 
@@ -208,6 +254,7 @@ class InfiniteHMM(Tagger):
         n_initial_states: int = 20,
         n_sweeps: int = 1500,
         random_state: Seed = None,
+        warm_start: bool = False,
         progress: bool = False,
     ) -> None:
         self.alpha = alpha
@@ -216,17 +263,20 @@ class InfiniteHMM(Tagger):
         self.n_initial_states = n_initial_states
         self.n_sweeps = n_sweeps
         self.random_state = random_state
+        self.warm_start = warm_start
         self.progress = progress
 
-    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> tuple:
+    def _start(self, words: np.ndarray, most_states: int, rng: np.random.Generator) -> Any:
         n_states = _check_states("n_initial_states", self.n_initial_states, most_states)
         given = {name: getattr(self, name) for name in STARTS}
         settings = {
             name: v if v is None else check_pseudocount(name, v) for name, v in given.items()
         }
-        n_sweeps = check_count("n_sweeps", self.n_sweeps, minimum=1)
-        eager = range(n_sweeps // 4, n_sweeps // 2)
-        return InfiniteSampler(words, n_states, settings, most_states, eager, rng), n_sweeps
+        eager = range(self._n_sweeps() // 4, self._n_sweeps() // 2)
+        return InfiniteSampler(words, n_states, settings, most_states, eager, rng)
+
+    def _n_sweeps(self) -> int:
+        return check_count("n_sweeps", self.n_sweeps, minimum=1)
 
     def _finish(self, learner: InfiniteSampler) -> None:
         self.alpha_, self.gamma_, self.eta_ = learner.alpha, learner.gamma, learner.eta

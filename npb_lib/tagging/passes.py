@@ -1,5 +1,7 @@
 """Expected counts and best tags, from chapter 12's forward and backward passes (chapter 16)."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from npb_lib.compiled import jit
@@ -41,11 +43,21 @@ def expected_counts(words: np.ndarray, weights: Tables) -> tuple[Tables, float]:
     return counts, log_total
 
 
+def _stretches(words: np.ndarray, weights: Tables) -> Iterator[tuple[np.ndarray, float]]:
+    """Yield the posterior of each position's state, and the log total weight, of each stretch."""
+    start = 1
+    while start < len(words):
+        shares, _, _, log_weight = _next_stretch(words, start, weights)
+        yield shares, log_weight
+        start += len(shares)
+
+
 def decode(words: np.ndarray, weights: Tables) -> np.ndarray:
     """Return the most probable state of each position, given its whole sentence."""
-    states, start = np.zeros(len(words), np.int32), 1
-    while start < len(words):
-        shares = _next_stretch(words, start, weights)[0]
-        states[start : start + len(shares)] = shares.argmax(axis=1)
-        start += len(shares)
-    return states
+    best = [shares.argmax(axis=1) for shares, _ in _stretches(words, weights)]
+    return np.concatenate([[BOUNDARY], *best], dtype=np.int32)
+
+
+def log_total_weight(words: np.ndarray, weights: Tables) -> float:
+    """Return the log total weight of all taggings: log p(words), if these are probabilities."""
+    return sum(log_weight for _, log_weight in _stretches(words, weights))

@@ -4,15 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from npb_lib._core.validation import check_count
+from npb_lib._core.validation import check_count, check_token_lists
 from npb_lib.tagging.chain import split_tags
 from npb_lib.vocabulary import encode_tokens
 
 
 def _paired(gold: Any, predicted: Any) -> tuple[np.ndarray, np.ndarray]:
-    first, second = encode_tokens(gold, "gold")[1], encode_tokens(predicted, "predicted")[1]
-    if not np.array_equal(first.offsets, second.offsets):
-        raise ValueError("gold and predicted must have as many sentences, of the same lengths.")
+    _, first = encode_tokens(check_token_lists("gold", gold), "gold")
+    _, second = encode_tokens(check_token_lists("predicted", predicted), "predicted")
+    if first.n_texts != second.n_texts:
+        raise ValueError(f"gold has {first.n_texts} sentences, and predicted {second.n_texts}.")
+    for j in np.flatnonzero(first.lengths != second.lengths)[:1]:
+        raise ValueError(
+            f"gold[{j}] has {first.lengths[j]} tags, and predicted[{j}] has {second.lengths[j]}. "
+            "The sentences must have the same lengths."
+        )
     return first.ids, second.ids
 
 
@@ -48,6 +54,7 @@ def frequent_word_tags(sentences: Any, n_states: int) -> list[list[int]]:
     >>> frequent_word_tags([["the", "cat"], ["the", "dog"]], n_states=2)
     [[0, 1], [0, 1]]
     """
-    n_states, (_, corpus) = check_count("n_states", n_states, 1), encode_tokens(sentences)
+    n_states = check_count("n_states", n_states, 1)
+    _, corpus = encode_tokens(check_token_lists("sentences", sentences), "sentences")
     ranks = np.argsort(np.argsort(-np.bincount(corpus.ids), kind="stable"))
     return split_tags(np.minimum(ranks[corpus.ids] + 1, n_states), corpus)

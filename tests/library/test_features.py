@@ -2,10 +2,13 @@ import itertools
 import pickle
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
+from scipy import special, stats
+from sklearn.base import clone
 from sklearn.utils.estimator_checks import check_estimator
 
 from benchmarks.features import recovers_parts
@@ -94,6 +97,50 @@ def test_any_matrix_gives_finite_results(X, ratio, name):
     model.set_params(**{name: ratio and ratio * unit}).fit(X)
     assert np.isfinite(model.log_joint_).all()
     assert np.isfinite(model.inverse_transform(model.transform(X))).all()
+
+
+@pytest.mark.parametrize("names", ["abc", [30, 10, 20], [0, 1, 2], [("a", 1), ("a", 2), ("b", 1)]])
+def test_columns_in_another_order_are_refused(rng, names):
+    table = pd.DataFrame(5 * rng.integers(2, size=(40, 3)), columns=list(names))
+    model = LinearGaussianIBP(warm_start=True, random_state=rng, **BRIEF).fit(table)
+    score = model.score(table)
+    for method in model.transform, model.score, model.fit:
+        with pytest.raises(ValueError, match="order"):
+            method(table.iloc[:, ::-1])
+    assert model.score(table) == score
+
+
+def test_features_in_another_order_are_refused(rng):
+    X = draw_images(100, 0.1, rng)[0]
+    model = LinearGaussianIBP(n_sweeps=4, random_state=rng).set_output(transform="pandas")
+    Z = model.fit_transform(X)
+    assert np.array_equal(model.inverse_transform(Z), Z.to_numpy() @ model.components_)
+    with pytest.raises(ValueError, match="order"):
+        model.inverse_transform(Z.iloc[:, ::-1])
+
+
+def test_the_score_is_the_main_term_of_the_density(rng):
+    model = LinearGaussianIBP(n_sweeps=10, random_state=rng).fit(draw_images(100, 0.2, rng)[0])
+    X, chances = draw_images(30, 0.2, rng)[0], model.assignments_.sum(axis=0) / 101
+    terms = [
+        stats.bernoulli.logpmf(z, chances).sum()
+        + stats.norm.logpdf(X, z @ model.components_, model.sigma_x_).sum(axis=1)
+        for z in map(np.array, itertools.product((0, 1), repeat=model.n_components_))
+    ]
+    assert np.isclose(terms, model.score_samples(X)).any(axis=0).all()
+    assert np.median(special.logsumexp(terms, axis=0) - model.score_samples(X)) < 0.01
+    assert model.score(X) == pytest.approx(model.score_samples(X).mean())
+
+
+def test_two_warm_fits_make_one_long_one(rng):
+    X = draw_images(30, random_state=rng)[0]
+    whole = LinearGaussianIBP(n_moves=10, n_sweeps=9, random_state=1).fit(X)
+    parts = clone(whole).set_params(n_sweeps=4, warm_start=True).fit(X)
+    parts.set_params(n_sweeps=5).fit(X)
+    with pytest.raises(ValueError, match="the data changed"):
+        parts.fit(2 * X)
+    assert parts.log_joint_.tolist() == whole.log_joint_.tolist()
+    assert parts.score(X) == whole.score(X)
 
 
 def test_reaching_max_features_warns(rng):

@@ -9,11 +9,10 @@ from itertools import product
 import numpy as np
 import pytest
 
-from npb_lib.language_models import KneserNeyLM, PitmanYorLM, seating
+from npb_lib.language_models import BackoffModel, DirichletLM, KneserNeyLM, PitmanYorLM, seating
 from npb_lib.language_models._averaging import Average
-from npb_lib.language_models._backoff import last_probability
 from npb_lib.language_models._ngrams import EMPTY, index_ngrams
-from npb_lib.language_models.sentences import encode_training
+from npb_lib.language_models.sentences import END_ID, encode_training
 from npb_lib.restaurant import predictive, seat_at
 from npb_lib.testing import assert_matches_exact
 
@@ -73,7 +72,7 @@ def predict(state, word, context):
 
 def set_up(text=TEXT, discounts=DISCOUNTS, strengths=STRENGTHS):
     symbols, stream = encode_training(text, WORDS)
-    index = index_ngrams(stream, len(symbols) - 1, len(discounts))
+    index = index_ngrams(stream, stream == END_ID, len(symbols) - 1, len(discounts))
     names = [()]
     for first, suffix in zip(index.first_word[1:], index.suffix[1:], strict=True):
         names.append((symbols[first], *names[suffix]))
@@ -143,13 +142,13 @@ def test_one_table_per_dish_is_kneser_ney(rng):
             dish = index.suffix[dish]
     average = Average(index)
     average.add(restaurants)
-    table = average.table()
+    one_table = BackoffModel()
+    one_table._keep(encode_training(text, WORDS)[0], index, average.table())
     kneser_ney = KneserNeyLM(3, modified=False, discount=DISCOUNTS, vocabulary=WORDS).fit(text)
-    words = kneser_ney.vocabulary_
-    for ids in product(range(len(words)), repeat=3):
-        *context, word = words.decode(ids)
-        one_table = last_probability(index, table, np.array(ids, dtype=np.int32))
-        assert one_table == pytest.approx(kneser_ney.prob(word, context), rel=1e-9)
+    for *context, word in product(kneser_ney.vocabulary_, repeat=3):
+        assert one_table.prob(word, context) == pytest.approx(
+            kneser_ney.prob(word, context), rel=1e-9
+        )
 
 
 def test_seen_ngrams_get_exactly_the_mean_over_samples(rng):
@@ -175,6 +174,21 @@ def test_an_interrupted_fit_leaves_a_usable_model(monkeypatch):
     monkeypatch.setattr(seating, "sweep", functools.partial(interrupt, seating.sweep))
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.warns(UserWarning, match="Interrupted after 1 of"):
-        model = PitmanYorLM().fit(TEXT)
+        model = PitmanYorLM(warm_start=True, random_state=0).fit(TEXT)
     signal.signal(signal.SIGINT, usual)
     assert model.distribution(["a"]).sum() == pytest.approx(1)
+    monkeypatch.undo()
+    model.set_params(n_sweeps=59).fit(TEXT)
+    assert model.score(TEXT) == PitmanYorLM(random_state=0).fit(TEXT).score(TEXT)
+
+
+@pytest.mark.parametrize("kind", [PitmanYorLM, DirichletLM])
+@pytest.mark.parametrize("validation", [None, [list("aab")]])
+def test_two_warm_fits_make_one_long_one(kind, validation):
+    whole = kind(n_sweeps=9, burn_in=2, random_state=1).fit(TEXT, validation=validation)
+    parts = kind(n_sweeps=4, warm_start=True, random_state=1).fit(TEXT, validation=validation)
+    parts.set_params(n_sweeps=5).fit(TEXT, validation=validation)
+    with pytest.raises(ValueError, match="the data changed"):
+        parts.fit([list("bbbb"), list("ba")], validation=validation)
+    assert parts.log_joint_.tolist() == whole.log_joint_.tolist()
+    assert parts.distribution(["a"]).tolist() == whole.distribution(["a"]).tolist()

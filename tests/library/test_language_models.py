@@ -15,7 +15,6 @@ from sklearn.model_selection import GridSearchCV
 
 from npb_lib.datasets import load_lm1b_heldout, load_ptb_lm, load_sotu
 from npb_lib.language_models import DirichletLM, KneserNeyLM, PitmanYorLM, _ngrams
-from npb_lib.language_models.sentences import encode_sentences
 from npb_lib.language_models.smoothing import HeldOutLoss, locate
 from npb_lib.testing import assert_matches_exact
 
@@ -52,9 +51,13 @@ def speeches():
     return text[::2], text[1::2]
 
 
-def chain_rule(model, sentence):
+def token_by_token(model, sentence):
     marked = ["<s>", *sentence, "</s>"]
-    return sum(math.log(model.prob(marked[i], marked[:i])) for i in range(1, len(marked)))
+    return [math.log(model.prob(marked[i], marked[:i])) for i in range(1, len(marked))]
+
+
+def chain_rule(model, sentence):
+    return sum(token_by_token(model, sentence))
 
 
 def assert_coherent(model, text):
@@ -68,6 +71,8 @@ def assert_coherent(model, text):
         np.testing.assert_allclose(model.distribution(context), probabilities)
     trial = [*text, [], ["zebra"], *(sentence[::-1] for sentence in text)]
     np.testing.assert_allclose(model.score_samples(trial), [chain_rule(model, s) for s in trial])
+    for scores, sentence in zip(model.score_tokens(trial), trial, strict=True):
+        assert scores.tolist() == pytest.approx(token_by_token(model, sentence))
 
 
 @every_model
@@ -122,7 +127,7 @@ def test_kneser_ney_follows_its_definition(text, order, modified, words):
 def test_held_out_loss_is_the_models_own_and_has_the_right_gradient(speeches, modified):
     train, test = speeches
     model = KneserNeyLM(3, modified).fit(train)
-    stream = encode_sentences(model._symbols, test, "test")
+    stream = model._symbols.encode_sentences(test, "test")
     loss = HeldOutLoss(model._index, model._counts, locate(model._index, stream))
     point = np.column_stack([np.zeros(3), model.discounts_])
     assert loss(point)[0] == pytest.approx(-model.score(test))
@@ -215,7 +220,9 @@ def test_grid_search_prefers_some_context(speeches):
         (KneserNeyLM(), ["the cat"], None, "not a list of tokens"),
         (KneserNeyLM(), [[]], None, "no words"),
         (KneserNeyLM(), split("<s> a"), None, "Remove <s>"),
-        (KneserNeyLM(), split("a </s>"), None, "Remove <s>"),
+        (KneserNeyLM(), split("a", "", "a </s>", "b"), None, r"from sentences\[2\]"),
+        (KneserNeyLM(), FOUR_LINES, [["a"], [["b"]]], r"validation\[1\]"),
+        (KneserNeyLM(), FOUR_LINES, [[(0, 2), (1, 1)], [(0, 1)]], "pairs"),
         (KneserNeyLM(), FOUR_LINES, split("<s> a"), "from validation"),
         (KneserNeyLM(), FOUR_LINES, [], "validation is empty"),
         (KneserNeyLM(), FOUR_LINES, ["the cat"], "not a list of tokens"),
@@ -249,6 +256,8 @@ def test_other_mistakes_are_explained(monkeypatch):
     model.fit(FOUR_LINES)
     with pytest.raises(TypeError, match="list of words"):
         model.prob("cat", "the")
+    with pytest.raises(TypeError, match="no order"):
+        model.prob("sat", {"the", "cat"})
     with pytest.raises(ValueError, match="never predicted"):
         model.prob("<s>")
     with pytest.raises(TypeError, match="not a list of tokens"):
@@ -256,42 +265,6 @@ def test_other_mistakes_are_explained(monkeypatch):
     monkeypatch.setattr(_ngrams, "MAX_NGRAMS", 10)
     with pytest.raises(ValueError, match="tokens times the order"):
         model.fit(FOUR_LINES)
-
-
-@every_model
-@pytest.mark.parametrize("order", [1, 2, 5])
-def test_kenlm_reads_our_arpa_files(make, order, speeches, tmp_path):
-    kenlm = pytest.importorskip("kenlm", reason="needs the kenlm package of the benchmarks extra")
-    trial = [*speeches[1][:200], [], ["the", "<unk>", "café"]]
-    for text in (speeches[0][:200], split("the", "café", "")):
-        model = make(order).fit(text)
-        model.to_arpa(tmp_path / "model.arpa")
-        peer = kenlm.Model(str(tmp_path / "model.arpa"))
-        theirs = [peer.score(" ".join(sentence)) * math.log(10) for sentence in trial]
-        np.testing.assert_allclose(model.score_samples(trial), theirs, rtol=1e-5)
-
-
-def test_arpa_lines_hold_the_models_probabilities(tmp_path):
-    model = MODELS["pitman-yor"](3).fit(split("100% sure", "100% %s sure"))
-    model.to_arpa(tmp_path / "model.arpa")
-    lines = (tmp_path / "model.arpa").read_text("utf-8").splitlines()
-    assert lines[:4] == ["\\data\\", "ngram 1=6", "ngram 2=5", "ngram 3=5"]
-    entries = [line.split("\t") for line in lines if "\t" in line]
-    assert (len(entries), lines[-1]) == (16, "\\end\\")
-    for log_probability, ngram, *backoff in entries:
-        *context, word = words = ngram.split()
-        if ngram != "<s>":
-            assert 10 ** float(log_probability) == pytest.approx(model.prob(word, context))
-        if backoff:
-            ratio = model.prob("<unk>", words) / model.prob("<unk>", words[1:])
-            assert 10 ** float(backoff[0]) == pytest.approx(ratio)
-
-
-@pytest.mark.parametrize("words", [["new york"], [""], [1, "1"]])
-def test_arpa_refuses_words_that_it_cannot_hold(words, tmp_path):
-    with pytest.raises(ValueError, match="word"):
-        KneserNeyLM().fit([words]).to_arpa(tmp_path / "model.arpa")
-    assert not list(tmp_path.iterdir())
 
 
 def test_penn_treebank_perplexities(corpus, rng):

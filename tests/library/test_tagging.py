@@ -119,6 +119,38 @@ def test_an_estimator_repeats_clones_and_pickles(model):
         clone(model).predict(TEXT)
 
 
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_two_warm_fits_make_one_long_one(model):
+    whole = clone(model).set_params(n_sweeps=7, random_state=3).fit(TEXT)
+    parts = clone(whole).set_params(n_sweeps=6, warm_start=True).fit(TEXT)  # as many eager sweeps
+    parts.set_params(n_sweeps=1).fit(TEXT)
+    with pytest.raises(ValueError, match="the data changed"):
+        parts.fit([sentence[::-1] for sentence in TEXT])
+    assert parts.log_joint_.tolist() == whole.log_joint_.tolist()
+    assert parts.emission_.tolist() == whole.emission_.tolist()
+
+
+@pytest.mark.parametrize("model", MODELS, ids=str)
+def test_the_score_sums_the_fitted_model_over_taggings(model, rng):
+    model = clone(model).set_params(n_sweeps=5, random_state=rng).fit(TEXT)
+    ids = model.vocabulary_.ids
+    new = np.delete(model.emission_, ids["sat"], axis=1).sum(axis=1)
+    emits = np.vstack([model.emission_.T, new]) / (1 + new)
+    two_words = model.start_ * emits[ids["a"]] @ model.transition_ * emits[-1] @ model.end_
+    one_word = model.start_ * emits[ids["sat"]] @ model.end_
+    found = model.score([["a", "zebra"], [], ["sat"]] * 60)
+    assert found == pytest.approx((math.log(two_words) + math.log(one_word)) / 5)
+    with pytest.raises(ValueError, match="no words"):
+        model.score([[]])
+
+
+def test_a_set_of_sentences_is_refused_since_tags_could_not_be_matched_to_it():
+    sentences = set(map(tuple, TEXT))
+    for call in BayesianHMM().fit_predict, lambda text: frequent_word_tags(text, 2):
+        with pytest.raises(TypeError, match="no order"):
+            call(sentences)
+
+
 texts = st.lists(st.lists(st.sampled_from("abcd"), max_size=6), max_size=5)
 priors = st.sampled_from([1e-8, 0.1, 1e8])
 
@@ -174,7 +206,7 @@ def test_the_scores_and_the_baseline():
     assert many_to_one(gold, [[0, 1], [], [2, 3]]) == 1 > v_measure(gold, [[0, 1], [], [2, 3]])
     assert many_to_one(gold, [[0, 0], [], [0, 0]]) == 0.75
     assert v_measure(gold, [[7, 3], [], [7, 7]]) == pytest.approx(1)
-    with pytest.raises(ValueError, match="same lengths"):
+    with pytest.raises(ValueError, match=r"gold\[0\] has 2 tags"):
         many_to_one(gold, [[0], [1], [2, 3]])
     assert frequent_word_tags([list("abbcccd")], 3) == [[2, 1, 1, 0, 0, 0, 2]]
 

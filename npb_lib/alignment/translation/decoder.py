@@ -9,7 +9,7 @@ from typing import Any
 from npb_lib._core.validation import check_count, check_number
 from npb_lib.alignment.pairs import MAX_WORDS, Phrase
 from npb_lib.alignment.translation.table import PhraseTable
-from npb_lib.language_models.base import NgramModel
+from npb_lib.language_models.backoff import BackoffModel
 from npb_lib.language_models.sentences import END, START, check_words
 
 #: The weights of each of the table's four log scores, and of the language model's.
@@ -55,7 +55,7 @@ class Decoder:
     def __init__(
         self,
         table: PhraseTable,
-        language_model: NgramModel,
+        language_model: BackoffModel,
         *,
         word_bonus: float = 1.0,
         beam: int = 8,
