@@ -29,7 +29,7 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from npb_lib._core.slots import Slots, claim_slot, find_slot, make_slots, release_slot
-from npb_lib._core.validation import check_count
+from npb_lib._core.validation import check_count, check_process
 from npb_lib.compiled import inlined
 from npb_lib.restaurant import (
     Restaurants,
@@ -96,6 +96,8 @@ def make_franchise(
     """
     parents = np.asarray(parents)
     depths = _depths(parents)
+    for of_depth in np.broadcast(concentration, discount):
+        check_process(of_depth[0], of_depth[1], "concentration")
     n_dishes = check_count("n_dishes", n_dishes, maximum=MAX_COUNT)
     everyone = check_count("max_customers", max_customers) * (int(depths.max()) + 1)
     n_slots = everyone + 1 if sparse else n_dishes * len(parents)

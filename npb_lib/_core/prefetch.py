@@ -7,6 +7,8 @@ import numba.extending
 import numpy as np
 from llvmlite import ir
 
+_INLINE: Any = {"forceinline": True, "_nrt": False}
+
 
 def prefetch(array: np.ndarray, index: int) -> None:
     """Tell the processor that ``array[index]`` will be read soon. This changes only the speed."""
@@ -23,7 +25,7 @@ def _prefetch_instruction(typing: Any, address: Any) -> Any:
     return numba.void(numba.uintp), emit
 
 
-@numba.extending.overload(prefetch, jit_options={"forceinline": True, "_nrt": False})
+@numba.extending.overload(prefetch, jit_options=_INLINE)
 def _compiled_prefetch(array: Any, index: Any) -> Any:
     size = np.uintp(array.dtype.bitwidth // 8)
 

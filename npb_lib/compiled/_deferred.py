@@ -32,7 +32,8 @@ def _start_numba() -> Any:
         return None
     from scipy.special import gammaln
 
-    numba.extending.overload(gammaln, {"_nrt": False})(lambda x: lambda x: math.lgamma(x))
+    options: Any = {"_nrt": False}
+    numba.extending.overload(gammaln, options)(lambda x: lambda x: math.lgamma(x))
     return numba
 
 

@@ -66,7 +66,7 @@ def make_restaurants(
     if len(given) > 1 or min(given) < needed:
         raise ValueError(f"Give one strength and discount, or one for each of {needed} levels.")
     columns = (np.broadcast_to(values, min(given)).tolist() for values in (strength, discount))
-    parameters = [check_process(*pair, "strength") for pair in zip(*columns, strict=True)]
+    parameters = [check_process(c, d, "strength") for c, d in zip(*columns, strict=True)]
     totals = np.zeros(len(levels), TOTAL)
     totals["level"] = levels
     empty = Restaurants(np.zeros(0, SLOT), totals, np.array(parameters, LEVEL), np.zeros(0, BIN))

@@ -81,6 +81,11 @@ def test_parents_must_form_a_tree(parents):
         make_franchise(parents, 2, 10, 1.0)
 
 
+def test_an_error_uses_the_arguments_own_name():
+    with pytest.raises(ValueError, match="concentration must be greater than -0.5"):
+        make_franchise([ROOT, 0], 2, 10, [1.0, -0.5], 0.5)
+
+
 def test_growth_adds_no_depth():
     with pytest.raises(ValueError, match="deeper"):
         with_capacity(make_franchise([ROOT, 0], 2, 10, 1.0), 2, new_parents=[1])
