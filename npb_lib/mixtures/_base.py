@@ -22,6 +22,12 @@ N_PROPOSALS = 5
 N_CANDIDATES = 100
 
 
+def check_switch(name: str, value: Any) -> None:
+    """Refuse a number, which someone may have meant as the parameter's value or prior."""
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} must be True or False, not {value!r}.")
+
+
 @dataclass
 class Progress:
     """What a warm start goes on from."""
@@ -48,8 +54,7 @@ class BaseDPMixture(ClusterMixin, BaseEstimator):
         check_choice("inference", self.inference, inferences)
         if isinstance(self.start, str) and self.start not in starts:
             raise ValueError(f"start must be labels or one of {starts}, not {self.start!r}.")
-        if not isinstance(self.learn_alpha, bool | np.bool_):
-            raise TypeError(f"learn_alpha must be True or False, not {self.learn_alpha!r}.")
+        check_switch("learn_alpha", self.learn_alpha)
         check_concentration("alpha", self.alpha)
         check_count("n_sweeps", self.n_sweeps, minimum=1)
         check_count("n_samples", self.n_samples, minimum=1)

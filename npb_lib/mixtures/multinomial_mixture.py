@@ -10,12 +10,13 @@ from npb_lib import dirichlet
 from npb_lib._core.validation import Seed, as_rng, check_number
 from npb_lib.components import as_documents
 from npb_lib.finite_mixture.base import DocumentMixture
-from npb_lib.mixtures._base import BaseDPMixture, Progress
+from npb_lib.mixtures._base import BaseDPMixture, Progress, check_switch
 from npb_lib.mixtures.pseudocount import DocumentChain
+from npb_lib.unigram import best_concentration
 from npb_lib.vocabulary import encode_documents
 
-#: Where eta starts, if it is learnt.
-FIRST_ETA = 1.0
+#: The largest eta that is fitted. A corpus whose words are all equally common would ask for more.
+MAX_ETA = 1.0
 
 
 @dataclass
@@ -35,10 +36,14 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
     alpha
         The concentration.
     eta
-        The pseudocount of each word in a cluster. A smaller one gives more clusters. None learns
-        it, under a Gamma(1, 1) prior.
+        The pseudocount of each word in a cluster. A smaller one gives more clusters. None takes
+        the value, up to 1, that makes the whole corpus most probable as one cluster. So a cluster
+        is expected to be as varied in its words as the corpus is.
     learn_alpha
         Whether to resample the concentration, under a Gamma(1, 1) prior.
+    learn_eta
+        Whether to resample the pseudocount too, under the same prior. On real text that predicts
+        better, with several times as many clusters.
     n_sweeps
         The number of sweeps, of which the first half are burn-in.
     n_samples
@@ -63,7 +68,7 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
     word_probabilities_
         Each cluster's posterior mean distribution over words.
     eta_
-        The pseudocount that was given, or its median after the burn-in.
+        The pseudocount that was used: with ``learn_eta``, its median after the burn-in.
     samples_
         The kept partitions, one a row.
     log_joint_
@@ -90,6 +95,7 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
         alpha: float = 1.0,
         eta: float | None = None,
         learn_alpha: bool = False,
+        learn_eta: bool = False,
         n_sweeps: int = 200,
         n_samples: int = 100,
         start: Any = "one",
@@ -101,6 +107,7 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
         self.alpha = alpha
         self.eta = eta
         self.learn_alpha = learn_alpha
+        self.learn_eta = learn_eta
         self.n_sweeps = n_sweeps
         self.n_samples = n_samples
         self.start = start
@@ -111,12 +118,12 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
     def fit(self, documents: Any, y: None = None) -> Self:
         """Cluster lists of tokens, or counts. ``y`` is ignored."""
         self._check_settings(("gibbs", "split-merge"), ("one",))
-        eta = FIRST_ETA if self.eta is None else check_number("eta", self.eta, 1e-12, 1e6)
+        check_switch("learn_eta", self.learn_eta)
         vocabulary, corpus = encode_documents(documents)
         counts = corpus.count_matrix(len(vocabulary))
 
         def start() -> _Progress:
-            labels = self._given_labels(corpus.n_texts)
+            labels, eta = self._given_labels(corpus.n_texts), self._first_eta(counts)
             chain = DocumentChain(as_documents(counts), labels, float(self.alpha), eta)
             return _Progress(as_rng(self.random_state), chain)
 
@@ -133,8 +140,14 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
         self._set_vocabulary(vocabulary)
         return self
 
+    def _first_eta(self, counts: sparse.csr_array) -> float:
+        if self.eta is not None:
+            return check_number("eta", self.eta, 1e-12, 1e6)
+        totals, n_words = counts.sum(axis=0), counts.shape[1]
+        return min(best_concentration(totals, np.full(n_words, 1 / n_words)) / n_words, MAX_ETA)
+
     def _move(self, chain: Any, state: _Progress) -> None:
-        if self.eta is None:
+        if self.learn_eta:
             chain.resample_eta(state.rng)
         state.eta_trace.append(chain.eta)
         super()._move(chain, state)

@@ -194,7 +194,8 @@ def test_learning_eta_is_exact(rng):
         for eta in stats.expon.ppf(start + width * (np.arange(n) + 0.5)):
             for labels, joint in log_joints(COUNTS, partial(log_multinomial, eta=eta)).items():
                 exact[max(labels) + 1, low] += math.exp(joint) * width
-    model = DPMultinomialMixture("gibbs", alpha=ALPHA, n_sweeps=3200, random_state=rng).fit(COUNTS)
+    model = DPMultinomialMixture("gibbs", alpha=ALPHA, learn_eta=True, n_sweeps=3200)
+    model.set_params(random_state=rng).fit(COUNTS)
     trace = zip(model.n_clusters_trace_.tolist(), (model.eta_trace_ < 1).tolist(), strict=True)
     exact = normalise_logs({state: math.log(value) for state, value in exact.items()})
     assert_matches_exact(trace.__next__, exact, 3000)

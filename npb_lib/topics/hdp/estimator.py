@@ -29,13 +29,14 @@ class HDP(TopicModel):
     gamma
         The concentration of the global weights. None learns it, under the same prior.
     eta
-        The pseudocount of each word in a topic. A larger one gives fewer, broader topics.
+        The pseudocount of each word in a topic. A smaller one gives more and narrower topics,
+        which predict better.
     inference
         ``"direct"`` for the direct-assignment sampler, or ``"franchise"``, whose sweeps create
         topics more readily but take far longer.
     n_initial_topics
-        The tokens start scattered over this many topics. It is not a limit. None means one for
-        every 50 word types that occur, but from 10 to 300.
+        The tokens start scattered over this many topics. It is not a limit, but on a large
+        corpus the count moves slowly. None means one for every 50 word types, from 10 to 75.
     n_sweeps
         How often to resample every token.
     warm_start
@@ -72,7 +73,7 @@ class HDP(TopicModel):
         self,
         alpha: float | None = None,
         gamma: float | None = None,
-        eta: float = 0.01,
+        eta: float = 0.1,
         *,
         inference: str = "direct",
         n_initial_topics: int | None = None,
@@ -95,7 +96,7 @@ class HDP(TopicModel):
         kind = SAMPLERS[check_choice("inference", self.inference, SAMPLERS)]
         n_initial = self.n_initial_topics
         if n_initial is None:
-            n_initial = int(np.clip(np.count_nonzero(np.bincount(corpus.ids)) // 50, 10, 300))
+            n_initial = int(np.clip(np.count_nonzero(np.bincount(corpus.ids)) // 50, 10, 75))
         return kind(corpus, n_words, n_initial, self.alpha, self.gamma, self.eta, rng)
 
     def _keep(self, sampler: HDPSampler) -> None:
