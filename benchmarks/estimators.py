@@ -12,6 +12,7 @@ import multiprocessing
 import os
 import pickle
 import pkgutil
+import random
 import sys
 import tempfile
 import time
@@ -42,8 +43,10 @@ def sentences(n: int) -> list[list[str]]:
 
 
 def paragraphs(n: int) -> list[list[str]]:
-    """Return paragraphs, as documents."""
-    return [words for speech in speeches() for words in speech.paragraphs()][:n]
+    """Return paragraphs, shuffled so that ten times as many have ten times the tokens."""
+    found = [words for speech in speeches() for words in speech.paragraphs()]
+    random.Random(0).shuffle(found)
+    return found[:n]
 
 
 def utterances(n: int) -> list[str]:

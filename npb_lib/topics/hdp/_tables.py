@@ -83,7 +83,7 @@ def clear_tables(
     for j in range(len(state.offsets) - 1):
         start = state.offsets[j]
         while start < state.offsets[j + 1]:
-            slot = slot_of(franchise, j + 1, int(state.topics[tokens[start]]))
+            slot = slot_of(franchise, j + 1, np.int64(state.topics[tokens[start]]))
             size = unseat(restaurants, j + 1, slot, rng)
             for left in range(size - 1, 0, -1):
                 unseat_from(restaurants, j + 1, slot, left)

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from npb_lib.compiled import jit, lean
-from npb_lib.topics._counts import Rows, State
-from npb_lib.topics._document import Document, set_shares
+from npb_lib.compiled import formula, jit
+from npb_lib.topics._counts import Rows
+from npb_lib.topics._document import Document
 from npb_lib.topics.hdp.sampler import TOO_MANY_TOPICS
 
 
-@lean
-def set_unused(state: State, document: Document, pseudocount: float) -> int:
+@formula
+def set_unused(document: Document, pseudocount: float) -> int:
     """Give the unused topics' pseudocount to the first number that has none, and return it."""
     n_topics, unused = document.n_topics[0], 0
     while unused < n_topics and document.prior[unused] > 0:
@@ -18,7 +18,6 @@ def set_unused(state: State, document: Document, pseudocount: float) -> int:
         raise ValueError(TOO_MANY_TOPICS)
     document.n_topics[0] = max(n_topics, unused + 1)
     document.prior[unused], document.counts[unused] = pseudocount, 0
-    set_shares(state, document)
     return unused
 
 

@@ -11,7 +11,7 @@ from npb_lib.compiled import jit, lean
 from npb_lib.dirichlet import draw_dirichlet, log_rising
 from npb_lib.sticks import break_stick
 from npb_lib.topics._counts import Rows, State
-from npb_lib.topics._document import Document, close_document, open_document
+from npb_lib.topics._document import Document, close_document, open_document, set_shares
 from npb_lib.topics._visits import draw_for_tokens, look_ahead, tokens_of, uniform
 from npb_lib.topics.hdp._weights import log_numerators, set_unused
 from npb_lib.topics.hdp.sampler import HDPSampler
@@ -41,7 +41,7 @@ class DirectAssignmentSampler(HDPSampler):
         prior = np.zeros(used[-1] + 1)
         prior[used] = self.alpha * weights[:-1]
         self._set_prior(prior)
-        self.unused = set_unused(self.state, self._document, self.alpha * weights[-1])
+        self.unused = set_unused(self._document, self.alpha * weights[-1])
 
     def log_joint(self) -> float:
         """Return the log probability of the words and their topics, given the global weights."""
@@ -67,7 +67,8 @@ def draw_topics(
             resample_token(state, document, i, uniform(draws, i))
             if state.topics[i] == unused:
                 prior[unused], rest = break_stick(prior[unused], gamma, rng)
-                unused = set_unused(state, document, rest)
+                unused = set_unused(document, rest)
+                set_shares(state, document)
         close_document(state, document, j)
 
 

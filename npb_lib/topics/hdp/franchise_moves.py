@@ -34,11 +34,11 @@ def move_token(
     rng: np.random.Generator,
 ) -> None:
     """Reseat token ``i``, where ``u`` is uniform in [0, 1)."""
-    old = int(state.topics[i])
+    old = np.int64(state.topics[i])
     if unseat_customer(franchise, restaurant, old, rng) > 0:
         follow_root(state, document, franchise)
     resample_token(state, document, i, u)
-    new = int(state.topics[i])
+    new = np.int64(state.topics[i])
     if seat_customer(franchise, restaurant, new, 0.0, rng) > 0:
         follow_root(state, document, franchise)
 
@@ -52,7 +52,7 @@ def move_table(
     rng: np.random.Generator,
 ) -> int:
     """Draw a dish for a table, and return it. ``weights`` is a buffer."""
-    old = int(state.topics[table.tokens[0]])
+    old = np.int64(state.topics[table.tokens[0]])
     unseat_customer(franchise, TOP, old, rng)
     remove_tokens(state, table, old)
     weigh_by_root(weights, franchise)

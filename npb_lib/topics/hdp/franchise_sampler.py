@@ -78,7 +78,7 @@ class FranchiseSampler(HDPSampler):
 def _seat_all(state: State, franchise: Franchise, rng: np.random.Generator) -> None:
     for j in range(len(state.offsets) - 1):
         for i in range(state.offsets[j], state.offsets[j + 1]):
-            seat_customer(franchise, j + 1, int(state.topics[i]), 0.0, rng)
+            seat_customer(franchise, j + 1, np.int64(state.topics[i]), 0.0, rng)
 
 
 @lean
