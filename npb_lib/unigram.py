@@ -9,7 +9,7 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import check_positive
+from npb_lib._core.validation import check_concentration
 from npb_lib.dirichlet import check_pseudocounts, log_marginal_likelihood, predictive
 from npb_lib.vocabulary import UNKNOWN, Vocabulary, encode_tokens
 
@@ -71,7 +71,7 @@ class UnigramModel(BaseEstimator):
         counts = np.bincount(ids, minlength=len(vocabulary))
         base = self._checked_base(len(vocabulary))
         alpha = best_concentration(counts, base) if self.alpha is None else self.alpha
-        self.probabilities_ = predictive(counts, check_positive("alpha", alpha) * base)
+        self.probabilities_ = predictive(counts, check_concentration("alpha", alpha) * base)
         self.vocabulary_, self.counts_, self.alpha_ = vocabulary, counts, float(alpha)
         self.log_marginal_likelihood_ = float(log_marginal_likelihood(counts, alpha * base))
         return self

@@ -9,12 +9,16 @@ from book.experiments.lda_perplexity import N_TRAIN, SEED
 from npb_lib.datasets import load_ap
 from npb_lib.topics import HDP
 
+#: The pseudocount that chapter 4 gave to LDA, and a start that suits so fine a grain.
+FINE = {"eta": 0.01, "n_initial_topics": 200}
+LONGER = FINE | {"n_sweeps": 1000}
 RUNS: dict[str, dict[str, Any]] = {
     "defaults": {},
-    "longer": {"n_sweeps": 1000},
-    "one initial topic": {"n_initial_topics": 1, "n_sweeps": 1000},
-    "eta 0.05": {"eta": 0.05, "n_sweeps": 1000},
-    "eta 0.25": {"eta": 0.25, "n_sweeps": 1000},
+    "fine": FINE,
+    "longer": LONGER,
+    "one initial topic": LONGER | {"n_initial_topics": 1},
+    "eta 0.05": LONGER | {"eta": 0.05},
+    "eta 0.25": LONGER | {"eta": 0.25},
 }
 THINNING = 10
 
