@@ -10,7 +10,7 @@ from npb_lib import dirichlet
 from npb_lib._core.validation import Seed, as_rng, check_number
 from npb_lib.components import as_documents
 from npb_lib.finite_mixture.base import DocumentMixture
-from npb_lib.mixtures._base import BaseDPMixture, Progress, check_switch
+from npb_lib.mixtures._base import N_PROPOSALS, BaseDPMixture, Progress, check_switch
 from npb_lib.mixtures.pseudocount import DocumentChain
 from npb_lib.unigram import best_concentration
 from npb_lib.vocabulary import encode_documents
@@ -49,7 +49,8 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
     n_samples
         The most partitions to keep.
     start
-        ``"one"`` cluster, or an array of labels.
+        ``"one"`` cluster, or an array of labels. ``"auto"`` starts from the many clusters that a
+        few split-merge sweeps find with a tenth of eta: from one, a chain may never make a split.
     random_state
         A seed or a generator.
     progress
@@ -98,7 +99,7 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
         learn_eta: bool = False,
         n_sweeps: int = 200,
         n_samples: int = 100,
-        start: Any = "one",
+        start: Any = "auto",
         random_state: Seed = None,
         progress: bool = False,
         warm_start: bool = False,
@@ -117,15 +118,18 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
 
     def fit(self, documents: Any, y: None = None) -> Self:
         """Cluster lists of tokens, or counts. ``y`` is ignored."""
-        self._check_settings(("gibbs", "split-merge"), ("one",))
+        self._check_settings(("gibbs", "split-merge"), ("auto", "one"))
         check_switch("learn_eta", self.learn_eta)
         vocabulary, corpus = encode_documents(documents)
         counts = corpus.count_matrix(len(vocabulary))
 
         def start() -> _Progress:
-            labels, eta = self._given_labels(corpus.n_texts), self._first_eta(counts)
-            chain = DocumentChain(as_documents(counts), labels, float(self.alpha), eta)
-            return _Progress(as_rng(self.random_state), chain)
+            rng, bags = as_rng(self.random_state), as_documents(counts)
+            eta = self._first_eta(counts)
+            labels, concentration = self._given_labels(corpus.n_texts), float(self.alpha)
+            if isinstance(self.start, str) and self.start == "auto":
+                labels = _explore(DocumentChain(bags, labels, concentration, eta / 10), rng)
+            return _Progress(rng, DocumentChain(bags, labels, concentration, eta))
 
         data = vocabulary.words, counts.indptr, counts.indices, counts.data
         run = self._start_or_continue(start, data)
@@ -158,3 +162,10 @@ class DPMultinomialMixture(BaseDPMixture, DocumentMixture):
         at_old = np.log(n_documents) + super()._log_probabilities(counts)
         at_new = np.log(concentration) - counts.sum(axis=1) * np.log(self.n_features_in_)
         return np.logaddexp(at_old, at_new) - np.log(n_documents + concentration)
+
+
+def _explore(chain: DocumentChain, rng: np.random.Generator) -> np.ndarray:
+    for _ in range(10):
+        chain.split_merge(N_PROPOSALS, rng)
+        chain.gibbs_sweep(rng)
+    return chain.labels

@@ -14,7 +14,8 @@ from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 from sklearn.utils.estimator_checks import check_estimator
 
-from npb_lib.datasets import load_faithful, load_galaxies
+from npb_lib.datasets import load_faithful, load_galaxies, load_sotu
+from npb_lib.dirichlet import log_marginal_likelihood
 from npb_lib.mixtures import (
     DPGaussianMixture,
     DPMultinomialMixture,
@@ -272,6 +273,23 @@ def test_documents_are_clustered(rng):
     assert adjusted_rand_score(truth, np.r_[model.labels_, model.predict(counts[150:])]) > 0.95
     assert model.word_probabilities_.sum(axis=1) == pytest.approx(1)
     assert model.predict(np.zeros((1, 200), int)).tolist() == [0]
+
+
+def test_the_defaults_separate_eras_though_function_words_are_left_in(rng):
+    """From one cluster, the chain may not make a single split in 200 sweeps."""
+    speeches = load_sotu()
+    openings = [speech.words()[:500] for speech in speeches]
+    model = DPMultinomialMixture(n_sweeps=20, random_state=rng).fit(openings)
+    years = np.array([speech.year for speech in speeches])
+    assert not set(model.labels_[years < 1850]) & set(model.labels_[years > 1980])
+    assert model.n_clusters_ < 10
+
+
+def test_the_default_eta_makes_the_whole_corpus_most_probable(rng):
+    counts = rng.multinomial(100, rng.dirichlet(np.full(500, 0.2)), size=50)
+    eta = DPMultinomialMixture(n_sweeps=1).fit(counts).eta_
+    fits = [log_marginal_likelihood(counts.sum(axis=0), eta * scale) for scale in (0.95, 1, 1.05)]
+    assert np.argmax(fits) == 1
 
 
 @given(arrays(int, st.tuples(st.integers(1, 6), st.integers(1, 15)), elements=st.integers(-1, 14)))

@@ -82,6 +82,11 @@ def test_documents_of_unseen_words_have_nothing_to_score(make):
     assert model.transform([]).shape == (0, len(model.topic_word_))
 
 
+def test_the_default_hdp_of_news_is_short_enough_to_read(corpus, rng):
+    corpus("ap")
+    assert 30 < HDP(n_sweeps=50, random_state=rng).fit(load_ap()[:500]).n_topics_ < 120
+
+
 def test_n_topics_counts_topics_in_use():
     lda, hdp = LDA(50).fit(TINY), HDP(n_initial_topics=50).fit(TINY)
     assert lda.n_topics_ <= 6 < len(lda.topic_word_) == 50
