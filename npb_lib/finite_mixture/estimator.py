@@ -17,7 +17,7 @@ from npb_lib.finite_mixture.base import DocumentMixture
 from npb_lib.finite_mixture.em import EM
 from npb_lib.finite_mixture.gibbs import CollapsedGibbs, Gibbs
 from npb_lib.finite_mixture.model import Prior, posterior_means
-from npb_lib.fitting import side_by_side, spawn_rngs, start_or_continue
+from npb_lib.fitting import Run, side_by_side, spawn_rngs, start_or_continue
 from npb_lib.vocabulary import encode_documents
 
 METHODS: dict[str, Any] = {"collapsed": CollapsedGibbs, "gibbs": Gibbs, "em": EM}
@@ -132,7 +132,7 @@ class MultinomialMixture(DocumentMixture):
             return list(map(start_chain, spawn_rngs(self.random_state, self.n_chains)))
 
         data = vocabulary.words, counts.indptr, counts.indices, counts.data
-        chains = self._advance(start_or_continue(self, start, data).state)
+        chains = self._advance(start_or_continue(self, start, data))
         self.traces_ = np.array([chain.trace for chain in chains])
         self.samples_ = np.array([chain.samples for chain in chains]) if self.keep_samples else None
         best = chains[self.traces_[:, self.traces_.shape[1] // 2 :].mean(axis=1).argmax()]
@@ -144,10 +144,12 @@ class MultinomialMixture(DocumentMixture):
         self._set_vocabulary(vocabulary)
         return self
 
-    def _advance(self, chains: list[Chain]) -> list[Chain]:
+    def _advance(self, run: Run[list[Chain]]) -> list[Chain]:
         """Run the chains. Return all, or after Ctrl-C those that got farthest."""
+        chains = run.state
         end = max(len(chain.trace) for chain in chains) + self.n_sweeps
-        side_by_side(lambda chain: chain.run_until(end, self.progress), chains, self.n_jobs)
+        with run.advancing():
+            side_by_side(lambda chain: chain.run_until(end, self.progress), chains, self.n_jobs)
         farthest = max(len(chain.trace) for chain in chains)
         return [chain for chain in chains if len(chain.trace) == farthest]
 
