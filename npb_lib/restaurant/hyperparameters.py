@@ -21,6 +21,8 @@ LOG_LIMIT = 230.0
 LOG_WIDTH = 10.0
 #: In compiled code, what stands for the prior of a parameter that is not learnt.
 FIXED = (0.0, 0.0)
+#: What a :class:`Conditional` is of: u, the log of the concentration, or the discount.
+OF_U, OF_DISCOUNT = False, True
 
 
 class Conditional(NamedTuple):
@@ -82,12 +84,12 @@ def resample_parameters(
 ) -> tuple[float, float]:
     """Return the next (concentration, discount) of one level's chain."""
     if concentration_prior != FIXED:
-        conditional = Conditional(summary, False, discount, concentration_prior)
-        u = slice_step(conditional, math.log(concentration), LOG_WIDTH, rng)
+        of_u = Conditional(summary, OF_U, discount, concentration_prior)
+        u = slice_step(of_u, math.log(concentration), LOG_WIDTH, rng)
         concentration = math.exp(u)
     if discount_prior != FIXED:
-        conditional = Conditional(summary, True, concentration, discount_prior)
-        discount = slice_step(conditional, discount, 2.0, rng)
+        of_d = Conditional(summary, OF_DISCOUNT, concentration, discount_prior)
+        discount = slice_step(of_d, discount, 2.0, rng)
     return concentration, discount
 
 
@@ -206,5 +208,5 @@ def resample_concentration(
     if prior == FIXED:
         return concentration
     _check_learnable(concentration)
-    conditional = Conditional(summary, False, 0.0, prior)
+    conditional = Conditional(summary, OF_U, 0.0, prior)
     return math.exp(slice_step(conditional, math.log(concentration), LOG_WIDTH, rng))
