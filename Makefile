@@ -16,7 +16,7 @@ test: .venv/ready
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 test-quick: .venv/ready
-	$(BIN)/pytest --quick --numprocesses auto --dist loadfile
+	$(BIN)/pytest --quick --numprocesses auto
 
 stale: .venv/ready
 	$(BIN)/python -m book.experiments.sources

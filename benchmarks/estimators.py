@@ -122,7 +122,8 @@ class Case(NamedTuple):
     def briefly(self, seed: int) -> Any:
         """Return the estimator, with settings that make a fit very short."""
         model = pkgutil.resolve_name(f"npb_lib.{self.name}")(*self.arguments)
-        brief = {"n_sweeps": 4, "n_moves": 20, "n_subsymbols": 2, "random_state": seed}
+        brief = {"n_sweeps": 4, "n_moves": 20, "n_subsymbols": 2, "n_chains": 2, "n_grammars": 2}
+        brief["random_state"] = seed
         return model.set_params(**{k: v for k, v in brief.items() if k in model.get_params()})
 
     def predict(self, model: Any, data: Any) -> Any:

@@ -45,6 +45,7 @@ def test_the_exact_test_catches_a_bug(catches_bug):
     catches_bug(test, cache_model._seat_all, "base[word]", "1.0")
 
 
+@pytest.mark.slow
 def test_predictions_are_the_posterior_mean_and_sum_to_one(rng):
     model = CacheModel(log_base, alpha=1, discount=0.6, n_sweeps=6000, random_state=rng)
     found = [model.fit([list(WORDS)]).prob("a"), model.prob("b"), model.prob("c")]

@@ -44,6 +44,13 @@ def test_its_docstring_has_an_example_that_fits_it(case):
 
 
 @each_estimator
+def test_it_fits_and_has_a_score(case):
+    data = case.smallest(10)
+    assert np.isfinite(case.briefly(seed=0).fit(data).score(data[-3:]))
+
+
+@pytest.mark.slow
+@each_estimator
 def test_a_clone_and_a_pickle_predict_the_same(case, rng):
     data, model = case.smallest(15), case.briefly(rng.integers(1000))
     settings = model.get_params()
