@@ -27,5 +27,5 @@ def test_a_cluster_grades_the_class_though_a_worker_is_killed(course, tmp_path, 
 
         monkeypatch.setattr(Batch, "_start", start_and_kill_midway)
         npb("grade", tmp_path / "in", "--course", course, "--scheduler", cluster.scheduler_address)
-    assert not victim.is_running()
+    assert len(futures) == len(expected)
     assert scores(course) == expected

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -86,20 +87,24 @@ def test_a_term_in_the_formgrader(course, formgrader):
         page.goto(f"manage_submissions/{CHAPTER}")
         expect(row(a)).to_be_visible()
 
+    def open_notebook(student):
+        row(student).locator(".student-name a").click()
+        page.wait_for_url("**/manage_students/**")
+        page.locator("#main-table a").first.click()
+        for box in ("check-sample_future", "answer-sample_future-comment"):  # set once it is live
+            expect(page.locator(f"#{box}")).to_have_attribute("placeholder", re.compile("."))
+
     # Every submission is listed, by name.
     expect(row(CHAPTER).locator(".num-submissions")).to_have_text("3")
     submissions()
     expect(row(a)).to_contain_text("O'A, Student")
     expect(row(a)).to_contain_text("18 / 22")
     expect(row(b)).to_contain_text("ख, छात्र")
-    row(c).locator(".student-name a").click()
-    page.locator("#main-table a").first.click()
-    page.wait_for_load_state()
+    open_notebook(c)
 
     # An override and a comment reach the page, by the button.
     submissions()
-    row(a).locator(".student-name a").click()
-    page.locator("#main-table a").first.click()
+    open_notebook(a)
     expect(page.get_by_text("Likely cause").first).to_be_visible()
     expect(page.locator("#check-sample_future")).to_have_attribute("placeholder", "2")
     for box, text in [("check-sample_future", "3.5"), ("answer-sample_future-comment", "**Draw**")]:
@@ -132,8 +137,7 @@ def test_a_term_in_the_formgrader(course, formgrader):
     assert "22 of 22 points" in feedback.read_text("utf-8")
 
     # Giving the new answer a score clears the flag.
-    row(a).locator(".student-name a").click()
-    page.locator("#main-table a").first.click()
+    open_notebook(a)
     expect(page.locator("#check-sample_future")).to_have_attribute("placeholder", "6")
     with page.expect_response(lambda response: response.request.method == "PUT"):
         page.locator(".full-credit").last.click()

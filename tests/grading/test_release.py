@@ -33,7 +33,7 @@ LEFT JOIN solution_cells ON solution_cells.id = base_cell.id ORDER BY 1
 @pytest.mark.parametrize("chapter", chapter_names())
 def test_the_cells_are_those_that_jupytext_reads(chapter):
     theirs = jupytext.reads(notebook_text(chapter), "py:percent").cells
-    ours = [(cell.role != "text", cell.source) for cell in cells(chapter)]
+    ours = [(cell.role != "text", cell.source) for cell in cells(chapter) if cell.role != "total"]
     assert ours == [(cell.cell_type == "code", cell.source) for cell in theirs]
     nbformat.validate(source_notebook(chapter))
 
