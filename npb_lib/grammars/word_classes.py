@@ -5,14 +5,15 @@ SUFFIXES = ("ss", "us", "s", "ed", "ing", "ion", "er", "est", "ly", "ity", "y", 
 
 
 def word_class(word: str, first: bool = False) -> str:
-    """Return the class of a word. ``first`` says whether it begins its sentence.
+    """Return a word's class. ``first`` says if it begins its sentence.
 
     >>> word_class("blorking"), word_class("Zorp"), word_class("3.14")
     ('<unk-lower-ing>', '<unk-capital>', '<unk-digit>')
     """
     features = ["unk"]
     if word[:1].isupper():
-        features.append("upper" if word.isupper() else "first" if first else "capital")
+        capital = "first" if first else "capital"
+        features.append("upper" if word.isupper() else capital)
     elif any(map(str.isalpha, word)):
         features.append("lower")
     if any(map(str.isdigit, word)):
@@ -20,5 +21,5 @@ def word_class(word: str, first: bool = False) -> str:
     if "-" in word:
         features.append("dash")
     endings = SUFFIXES if word[:1].islower() or first else SUFFIXES[:3]
-    features += [end for end in endings if len(word) > len(end) + 1 and word.endswith(end)][:1]
+    features += [end for end in endings if word[2:].endswith(end)][:1]
     return f"<{'-'.join(features)}>"

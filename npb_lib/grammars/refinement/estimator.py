@@ -72,8 +72,10 @@ class RefinedPCFG(Parser):
             plain = dense_grammar(rules, 1, rules.weight)
             return [_Learner(rng, plain) for rng in generators(self.random_state, n_grammars)]
 
-        learners = start_or_continue(self, start, bank.contents()).state
-        learners = side_by_side(partial(self._train, rules, forests, stages), learners, self.n_jobs)
+        run = start_or_continue(self, start, bank.contents())
+        with run.advancing():
+            train = partial(self._train, rules, forests, stages)
+            learners = side_by_side(train, run.state, self.n_jobs)
         first = learners[0]
         self.treebank_, self.objective_, self._pruner = bank, first.trace, first.pruner
         self.grammars_ = [learner.grammar for learner in learners]

@@ -27,12 +27,13 @@ def log_weights(counts: np.ndarray, prior: np.ndarray, groups: np.ndarray) -> tu
 
 
 def top_weights(tables: np.ndarray, gamma: float) -> np.ndarray:
-    """Return each row's stick weights, with each break at its most probable given the tables."""
+    """Return each row's stick weights, with each break at its mode."""
     from_here = np.cumsum(tables[:, ::-1], axis=1)[:, ::-1]
     taken = tables[:, :-1] / (from_here[:, :-1] + gamma - 1)
     passed = (from_here[:, 1:] + gamma - 1) / (from_here[:, :-1] + gamma - 1)
     ones = np.ones((len(tables), 1))
-    return np.hstack([taken, ones]) * np.hstack([ones, np.cumprod(passed, axis=1)])
+    left_over = np.hstack([ones, np.cumprod(passed, axis=1)])
+    return np.hstack([taken, ones]) * left_over
 
 
 class _Used(NamedTuple):

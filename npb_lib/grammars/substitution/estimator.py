@@ -109,8 +109,8 @@ class TreeSubstitutionGrammar(Parser):
         self,
         *,
         sampler: str = "blocked",
-        n_sweeps: int = 100,
-        n_chains: int = 4,
+        n_sweeps: int = 50,
+        n_chains: int = 8,
         n_samples: int = 5,
         strength: float | None = None,
         discount: float | None = None,
@@ -155,7 +155,8 @@ class TreeSubstitutionGrammar(Parser):
             trees, min_count=self.min_count, horizontal=self.horizontal, vertical=self.vertical
         )
         run = start_or_continue(self, lambda: self._start(bank), bank.contents(), FREE_SETTINGS)
-        samples = side_by_side(self._extend, run.state, self.n_jobs)
+        with run.advancing():
+            samples = side_by_side(self._extend, run.state, self.n_jobs)
         last = run.state[len(samples) - 1]
         bank, state = last.chain.treebank, last.chain.state
         inventory = Inventory(bank)
