@@ -48,7 +48,7 @@ def results(job: Job) -> Iterator[ExerciseResult]:
     """Yield each exercise's result as soon as it is known."""
     program = Program(job.cells, cells(job.chapter))
     wrong: list[ExerciseResult] = []
-    with Session(job.limits, program.relevant) as session:
+    with Session(job.limits, program) as session:
         for exercise in exercises(job.chapter).values():
             result = _Grading(exercise, job, program, session).result(wrong)
             if result.lost:

@@ -44,6 +44,9 @@ class Program:
                 self._changers[name].append(placed)
         #: Every statement that some answer could depend on, whichever way the notebook is read.
         self.relevant = self._behind(self._answers, self._binders)
+        #: The functions among those, other than the answers.
+        own = (p.statement for p in self.relevant if p.statement.kind == "def")
+        self.helpers = {name for statement in own for name in statement.binds} - self._answers
 
     def definitions(self, name: str) -> list[Placed]:
         """Return the statements that define ``name``, scratch aside. The last one prevails."""

@@ -1,21 +1,21 @@
 """A notebook that is run in another process, where its answers can be called."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
-from autograder.engine.program import Placed
+from autograder.engine.program import Placed, Program
 from autograder.engine.readings import Reading
 from autograder.engine.supervision import ENDED, Stopped, Supervised, supervised
 from autograder.student.explaining import MISSING_NAME, TOO_SLOW, ran_away
 from autograder.toolkit.exercise import CPU_SECONDS
 from autograder.toolkit.trial import Answer, Failed
 
-#: A statement on which no answer depends may take this share of an exercise's time limit. If it
-#: takes more than the smaller share, it is left out when the notebook has to be run again.
-SCRATCH_SHARE, RERUN_SHARE = 1 / 15, 1 / 100
+#: A statement on which no answer depends is stopped after this much CPU time. One that calls an
+#: answer's helper gets more, since it may be filling the helper's cache.
+SCRATCH_SECONDS, WARMING_SECONDS = 0.3, 2.0
 #: A reading is given up once this many statements have been stopped, or it has taken this many
 #: times the limit.
 MAX_STOPPED, MAX_RUNNING = 30, 4
@@ -42,9 +42,9 @@ Borrowed = Mapping[str, Sequence[Placed]]
 class Session(ExitStack):
     """Runs the readings of one notebook. A reading that continues the last shares its process."""
 
-    def __init__(self, limits: Limits, relevant: Collection[Placed]) -> None:
+    def __init__(self, limits: Limits, program: Program) -> None:
         super().__init__()
-        self._limits, self._relevant = limits, relevant
+        self._limits, self._program = limits, program
         self._runner: Supervised | None = None
         self._reading = Reading([], "")
         self._borrowed: Borrowed = {}
@@ -145,14 +145,13 @@ class Session(ExitStack):
 
     def _run(self, placed: Placed) -> str:
         assert self._runner
-        limit, before = self._limits.cpu_seconds, self._runner.used
-        is_scratch = placed.statement.kind == "other" and placed not in self._relevant
-        hung = sum(slow in self._relevant for slow in self._slow)
-        share = SCRATCH_SHARE if is_scratch else 1 / (1 + hung)
-        error = self._runner.request(share * limit, "run", "student", placed.statement.source)
-        if is_scratch and self._runner.used - before > RERUN_SHARE * limit:
-            self._slow[placed] = TOO_SLOW
-        return str(error or "")[:1000]
+        statement, relevant = placed.statement, self._program.relevant
+        seconds = self._limits.cpu_seconds / (1 + len(self._slow.keys() & relevant))
+        if statement.kind == "other" and placed not in relevant:
+            seconds = (
+                WARMING_SECONDS if statement.reads & self._program.helpers else SCRATCH_SECONDS
+            )
+        return str(self._runner.request(seconds, "run", "student", statement.source) or "")[:1000]
 
     def _note(self, placed: Placed, error: str, ends_cell: bool) -> None:
         self.outcomes[placed] = error
