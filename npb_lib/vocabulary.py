@@ -139,7 +139,7 @@ class Vocabulary(Sequence):
         if not self.has_names:
             raise _needs_a_matrix(name)
         lists = bags_as_token_lists(name, documents)
-        self._check_kind(chain.from_iterable(lists), name)
+        self.check_kind(chain.from_iterable(lists), name)
         return self.encode_tokens(lists, name)
 
     def _ids_of_columns(self, names: list[Any] | None, n_columns: int, name: str) -> np.ndarray:
@@ -157,10 +157,10 @@ class Vocabulary(Sequence):
             return np.arange(n_columns, dtype=np.int32)
         if not self.has_names and set(names) != set(self):
             raise _needs_a_matrix(name)
-        self._check_kind(names, name)
+        self.check_kind(names, name)
         return self.look_up(names)
 
-    def _check_kind(self, words: Iterable[Any], name: str) -> None:
+    def check_kind(self, words: Iterable[Any], name: str) -> None:
         """Refuse ids in place of strings, or the reverse: every one would count as unknown."""
         for first in islice(words, 1):
             is_string = isinstance(first, str)

@@ -11,8 +11,8 @@ from npb_lib.mixtures._families import Family, add, add_log_predictives, remove
 from npb_lib.mixtures.split_merge import split_or_merge
 from npb_lib.sampling import draw_from_logs
 
-#: Predictions are asked of all the components, from this one on.
-FIRST = np.int64(0)
+#: The first table to ask for a prediction, so that all are asked.
+FROM_TABLE_0 = np.int64(0)
 
 
 @inlined
@@ -31,7 +31,7 @@ def reseat(
     for k, size in enumerate(tables.sizes):
         log_weights[k] = math.log(size) if size > 0 else -math.inf
     log_weights[new] = math.log(concentration)
-    add_log_predictives(log_weights, tables, data, i, FIRST)
+    add_log_predictives(log_weights, tables, data, i, FROM_TABLE_0)
     labels[i] = draw_from_logs(log_weights, rng)
     add(tables, labels[i], data, i)
 

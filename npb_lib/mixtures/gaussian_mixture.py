@@ -8,8 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.columns import check_rows
 from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.fitting import Run
 from npb_lib.mixtures._base import BaseDPMixture, Progress
@@ -201,7 +202,7 @@ class DPGaussianMixture(BaseDPMixture):
     def _check_points(self, X: ArrayLike, reset: bool) -> np.ndarray:
         if not reset:
             check_is_fitted(self)
-        points = validate_data(self, X, dtype=np.float64, reset=reset)
+        points = check_rows(self, X, reset)
         if points.shape[1] > MAX_COLUMNS:
             raise ValueError(
                 f"X has {points.shape[1]} columns, and the limit is {MAX_COLUMNS}. "

@@ -22,6 +22,7 @@ def split_or_merge(chain: Partition, rng: np.random.Generator) -> bool:
     sides = np.where(labels[order] == labels[i], A, B)
 
     three, x = chain.empty(3), chain.data
+    # In a split, dealing overwrites sides with those that it draws.
     log_q, log_apart, log_joined = deal(three, x, order, sides, splitting, rng)
     log_r = math.log(chain.concentration) + log_apart - log_joined - log_q
 

@@ -38,6 +38,7 @@ def resample_token(state: State, document: Document, i: int, u: float) -> None:
     from_counts, old_entry = weigh_by_counts(state, document, word, old)
     stay = (state.by_word.counts[old_entry] - 1 + eta) * own_share
 
+    # This goes from -stay at u = 0 to from_counts + from_eta at u = 1.
     position = u * (from_counts + from_eta) - (1 - u) * stay
     if position < 0:
         return

@@ -4,6 +4,7 @@ import pickle
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -259,6 +260,13 @@ def test_auxiliary_sweep_refuses_what_it_cannot_use(rng):
         auxiliary_sweep(component, X, [0, 1], phi, 1.0, rng)
     with pytest.raises(ValueError, match="NaN"):
         auxiliary_sweep(component, X * np.nan, [0, 0], phi, 1.0, rng)
+
+
+@pytest.mark.parametrize("columns", [["height", "age"], [0, 1], [1990, 2000]])
+def test_reordered_columns_are_refused(rng, columns):
+    frame = pd.DataFrame(rng.normal(size=(20, 2)), columns=columns)
+    with pytest.raises(ValueError, match="order"):
+        fit(frame, rng).predict(frame[columns[::-1]])
 
 
 def test_a_refit_forgets_the_last_inference(rng):

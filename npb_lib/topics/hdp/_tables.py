@@ -49,7 +49,7 @@ def weigh_by_root(weights: np.ndarray, franchise: Franchise) -> None:
 
 
 @lean
-def follow_root(state: State, document: Document, franchise: Franchise) -> None:
+def update_pseudocounts(state: State, document: Document, franchise: Franchise) -> None:
     """Bring the topics' pseudocounts, and so their shares, up to date with the root."""
     document.n_topics[0] = franchise.n_dishes
     weigh_by_root(document.prior, franchise)

@@ -15,9 +15,9 @@ from npb_lib.topics.hdp._tables import (
     TOP,
     Table,
     add_tokens,
-    follow_root,
     multiply_by_likelihoods,
     remove_tokens,
+    update_pseudocounts,
     weigh_by_root,
 )
 from npb_lib.topics.sweep import resample_token
@@ -35,12 +35,14 @@ def move_token(
 ) -> None:
     """Reseat token ``i``, where ``u`` is uniform in [0, 1)."""
     old = np.int64(state.topics[i])
-    if unseat_customer(franchise, restaurant, old, rng) > 0:
-        follow_root(state, document, franchise)
+    tables_closed = unseat_customer(franchise, restaurant, old, rng)
+    if tables_closed:
+        update_pseudocounts(state, document, franchise)
     resample_token(state, document, i, u)
     new = np.int64(state.topics[i])
-    if seat_customer(franchise, restaurant, new, 0.0, rng) > 0:
-        follow_root(state, document, franchise)
+    tables_opened = seat_customer(franchise, restaurant, new, 0.0, rng)
+    if tables_opened:
+        update_pseudocounts(state, document, franchise)
 
 
 @inlined

@@ -17,9 +17,9 @@ from npb_lib.topics.hdp._tables import (
     Table,
     clear_tables,
     deal_tokens,
-    follow_root,
     is_full,
     restore_table,
+    update_pseudocounts,
 )
 from npb_lib.topics.hdp.franchise_moves import move_table, move_token
 from npb_lib.topics.hdp.sampler import TOO_MANY_TOPICS, HDPSampler
@@ -67,7 +67,7 @@ class FranchiseSampler(HDPSampler):
             if n_dishes == most:
                 raise ValueError(TOO_MANY_TOPICS)
             self.franchise = with_capacity(self.franchise, min(n_dishes * 5 // 4 + 1, most))
-        follow_root(self.state, self._document, self.franchise)
+        update_pseudocounts(self.state, self._document, self.franchise)
 
     def log_joint(self) -> float:
         """Return the log probability of the words and of the seating of the whole franchise."""
