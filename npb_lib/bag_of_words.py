@@ -32,7 +32,7 @@ class BagOfWordsModel(BaseEstimator):
 
     def _set_vocabulary(self, vocabulary: Vocabulary) -> None:
         self.vocabulary_, self.n_features_in_ = vocabulary, len(vocabulary)
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if all(isinstance(word, str) for word in vocabulary):
             self.feature_names_in_ = np.array(vocabulary.words, dtype=object)
 

@@ -62,7 +62,7 @@ class BaseDPMixture(ClusterMixin, BaseEstimator):
     def _start_or_continue(self, start: Callable[[], Any], data: Any) -> Run:
         run = start_or_continue(self, start, data, may_change=["n_samples"])
         for name in ("lower_bound_", "log_joint_", "n_clusters_trace_", "alpha_trace_", "samples_"):
-            vars(self).pop(name, None)  # another inference may have left one that this one lacks
+            self.__dict__.pop(name, None)  # another inference may have left one that this one lacks
         return run
 
     def _given_labels(self, n_observations: int) -> np.ndarray:

@@ -43,6 +43,8 @@ def log_likelihood_of_eta(components: Components) -> Callable[[float], float]:
 class DocumentChain(CollapsedChain):
     """A chain on a partition of documents, which can resample eta too."""
 
+    components: Components
+
     def __init__(self, documents: Documents, labels: np.ndarray, alpha: float, eta: float) -> None:
         self.eta = eta
         empty = partial(widened, empty_components(documents, 0, eta))

@@ -112,7 +112,7 @@ def pick_by_counts(state: State, document: Document, word: int, position: float)
 @inlined
 def pick_by_shares(state: State, document: Document, word: int, old: int, position: float) -> int:
     """Return the word's entry for the topic at ``position`` among the shares but ``old``'s."""
-    chosen = np.int64(old)  # only if rounding has left no other
+    chosen = int(np.int64(old))  # only if rounding has left no other
     for k in range(document.n_topics[0]):
         if k != old and document.shares[k] > 0:
             chosen = k

@@ -27,6 +27,12 @@ class Table(NamedTuple):
     repeats: np.ndarray
 
 
+@inlined
+def topic_of(state: State, i: int) -> int:
+    """Return token ``i``'s topic in the type of other dishes, so that seating compiles once."""
+    return int(np.int64(state.topics[i]))
+
+
 @formula
 def is_full(franchise: Franchise) -> bool:
     """Return whether no number is free for a new dish. Each dish has one table at the root."""
@@ -83,7 +89,7 @@ def clear_tables(
     for j in range(len(state.offsets) - 1):
         start = state.offsets[j]
         while start < state.offsets[j + 1]:
-            slot = slot_of(franchise, j + 1, np.int64(state.topics[tokens[start]]))
+            slot = slot_of(franchise, j + 1, topic_of(state, tokens[start]))
             size = unseat(restaurants, j + 1, slot, rng)
             for left in range(size - 1, 0, -1):
                 unseat_from(restaurants, j + 1, slot, left)

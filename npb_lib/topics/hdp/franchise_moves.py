@@ -17,6 +17,7 @@ from npb_lib.topics.hdp._tables import (
     add_tokens,
     multiply_by_likelihoods,
     remove_tokens,
+    topic_of,
     update_pseudocounts,
     weigh_by_root,
 )
@@ -34,12 +35,12 @@ def move_token(
     rng: np.random.Generator,
 ) -> None:
     """Reseat token ``i``, where ``u`` is uniform in [0, 1)."""
-    old = np.int64(state.topics[i])
+    old = topic_of(state, i)
     tables_closed = unseat_customer(franchise, restaurant, old, rng)
     if tables_closed:
         update_pseudocounts(state, document, franchise)
     resample_token(state, document, i, u)
-    new = np.int64(state.topics[i])
+    new = topic_of(state, i)
     tables_opened = seat_customer(franchise, restaurant, new, 0.0, rng)
     if tables_opened:
         update_pseudocounts(state, document, franchise)
@@ -54,7 +55,7 @@ def move_table(
     rng: np.random.Generator,
 ) -> int:
     """Draw a dish for a table, and return it. ``weights`` is a buffer."""
-    old = np.int64(state.topics[table.tokens[0]])
+    old = topic_of(state, table.tokens[0])
     unseat_customer(franchise, TOP, old, rng)
     remove_tokens(state, table, old)
     weigh_by_root(weights, franchise)

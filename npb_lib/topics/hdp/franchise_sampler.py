@@ -19,6 +19,7 @@ from npb_lib.topics.hdp._tables import (
     deal_tokens,
     is_full,
     restore_table,
+    topic_of,
     update_pseudocounts,
 )
 from npb_lib.topics.hdp.franchise_moves import move_table, move_token
@@ -78,7 +79,7 @@ class FranchiseSampler(HDPSampler):
 def _seat_all(state: State, franchise: Franchise, rng: np.random.Generator) -> None:
     for j in range(len(state.offsets) - 1):
         for i in range(state.offsets[j], state.offsets[j + 1]):
-            seat_customer(franchise, j + 1, np.int64(state.topics[i]), 0.0, rng)
+            seat_customer(franchise, j + 1, topic_of(state, i), 0.0, rng)
 
 
 @lean
