@@ -6,7 +6,8 @@ that of a -> w.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations, product
 from typing import Any
 
@@ -23,6 +24,13 @@ def rules_used(tree: tuple) -> list[tuple]:
         return [tree]
     label, left, right = tree
     return [(label, left[0], right[0]), *rules_used(left), *rules_used(right)]
+
+
+def relative_frequencies(rules: Iterable[tuple]) -> dict[tuple, float]:
+    """Return each rule's share of those with its label, which is the rule's first item."""
+    counts = Counter(rules)
+    totals = Counter(rule[0] for rule in counts.elements())
+    return {rule: count / totals[rule[0]] for rule, count in counts.items()}
 
 
 def tree_weight(tree: tuple, binary: np.ndarray, emit: np.ndarray) -> float:

@@ -13,20 +13,16 @@ from npb_lib.grammars.enumeration import (
     all_trees,
     factored_weight,
     n_shapes,
+    relative_frequencies,
     rules_used,
     subsymbol_counts,
     tree_weight,
 )
 from npb_lib.grammars.refinement.mean_field import log_weights
-from npb_lib.grammars.substitution.fragments import rule_probabilities
 
 
 def frequencies(trees: list[tuple]) -> dict:
-    """The library writes a child's label as a frontier node, ``(label,)``."""
-    return {
-        (rule[0], rule[1][0], rule[2][0]) if len(rule) == 3 else rule: probability
-        for rule, probability in rule_probabilities(trees).items()
-    }
+    return relative_frequencies(rule for tree in trees for rule in rules_used(tree))
 
 
 def pooled(trees: list[tuple], group: Callable[[tuple], Any]) -> dict:

@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from npb_lib.grammars._brackets import escape, parse_brackets, protect
+from npb_lib.grammars.enumeration import relative_frequencies
 
 if TYPE_CHECKING:
     from nltk import Tree
@@ -66,9 +67,7 @@ def rule_at(node: Fragment) -> Fragment:
 
 def rule_probabilities(trees: Iterable[Fragment]) -> dict[Fragment, float]:
     """Return the relative frequency of each rule among those with its label."""
-    counts = Counter(rule_at(node) for tree in trees for _, node in nodes(tree))
-    totals = Counter(rule[0] for rule in counts.elements())
-    return {rule: count / totals[rule[0]] for rule, count in counts.items()}
+    return relative_frequencies(rule_at(node) for tree in trees for _, node in nodes(tree))
 
 
 def elementary_trees(tree: Fragment, cuts: Collection[Address]) -> list[Fragment]:
