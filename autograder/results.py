@@ -12,6 +12,7 @@ class Failure:
     """Why a criterion was not met."""
 
     message: str
+    #: A call that fails, and runs as it is written. It is left out if it is very long.
     call: str = ""
     expected: str = ""
     got: str = ""
@@ -19,6 +20,12 @@ class Failure:
     mistake: str = ""
     #: For a sampler: each outcome's label, exact probability and observed frequency.
     chart: list[tuple[str, float, float]] = field(default_factory=list)
+    #: How many outcomes the chart does not show.
+    left_out: int = 0
+    #: A long call with parts left out, which does not run.
+    outline: str = ""
+    #: What the answer printed on that call, shortened.
+    printed: str = ""
 
 
 @dataclass
@@ -69,7 +76,7 @@ class ExerciseResult:
     def common_message(self) -> str:
         """The one reason for which every criterion failed, if there is one, such as a blank."""
         failures = [criterion.failure for criterion in self.criteria]
-        messages = {failure.message if failure and not failure.call else "" for failure in failures}
+        messages = {f.message if f and not (f.call or f.outline) else "" for f in failures}
         return messages.pop() if len(messages) == 1 else ""
 
     @property

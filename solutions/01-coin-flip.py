@@ -25,6 +25,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("01-coin-flip")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 # %% [markdown]
 # ## Exercise 1: Update a prior (2 points)

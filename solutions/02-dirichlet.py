@@ -29,6 +29,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("02-dirichlet")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 # %% [markdown]
 # ## Exercise 1: The next throw (2 points)
@@ -198,9 +199,9 @@ with check.demo():
 # the card from the right pocket was a joker or `False` if it was not. For `n_turns = 0` the list is
 # empty.
 #
-# *Example.* Let `draw_left` return `"a"` or `"b"` with equal probability. Then
-# `pocket_game(2, 3, draw_left, rng)` returns `[("a", True), ("a", False)]` with probability $1/8$,
-# and `[("a", True), ("a", True)]` with probability $3/16$.
+# *Example.* If the left pocket gives `"a"` or `"b"` with equal probability, `pocket_game(2, 3,
+# lambda rng: "ab"[rng.integers(2)], rng)` returns `[("a", True), ("a", False)]` with probability
+# $1/8$, and `[("a", True), ("a", True)]` with probability $3/16$.
 
 
 # %%

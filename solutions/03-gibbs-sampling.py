@@ -36,6 +36,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("03-gibbs-sampling")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 raids = np.array([[2, 0], [0, 1], [2, 0]])  # columns: stabbed, poisoned
 
@@ -176,8 +177,8 @@ with check.demo():
 #
 # `rng.choice(n, p=probabilities)` draws an integer from 0 to `n - 1`.
 #
-# *Example.* With `log_target = np.log([3, 1])` and `proposal = np.array([[0, 1], [0.5, 0.5]])`,
-# a step from state 0 returns 1 with probability $1/6$, and otherwise 0.
+# *Example.* `metropolis_hastings_step(0, np.log([3, 1]), np.array([[0, 1], [0.5, 0.5]]), rng)`
+# returns 1 with probability $1/6$, and otherwise 0.
 
 
 # %%

@@ -31,6 +31,12 @@ from npb_lib.plotting import use_book_style
 
 check = checker("04-topic-models")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
+
+# The examples use these.
+DOCUMENTS, TOPICS = [[0, 0, 1], [2, 2, 1]], [[0, 0, 1], [1, 1, 1]]
+DOC_TOPIC, TOPIC_WORD = np.array([[2, 1], [0, 3]]), np.array([[2, 0, 0], [0, 2, 2]])
+PHI = np.array([[0.9, 0.1], [0.3, 0.7]])
 
 # %% [markdown]
 # ## Exercise 1: Count (2 points)
@@ -67,9 +73,9 @@ check("count_topics")
 # out. Keep every constant factor. It must work for thousands of tokens, so never leave log space.
 # `special.gammaln` gives $\log\Gamma$ of each entry of an array.
 #
-# *Example.* For the counts of exercise 1, with `alpha_k = 1` and `eta = 1`, the two documents give
-# $1/12$ and $1/4$, and the two topics give $1/6$ and $1/90$. The result is
-# $\log(1/25920) = -10.1627\ldots$
+# *Example.* `DOC_TOPIC` and `TOPIC_WORD` are the counts of exercise 1. In `log_joint(DOC_TOPIC,
+# TOPIC_WORD, 1, 1)`, the two documents give $1/12$ and $1/4$, and the two topics give $1/6$ and
+# $1/90$. The result is $\log(1/25920) = -10.1627\ldots$
 
 
 # %%
@@ -100,7 +106,7 @@ check("log_joint")
 # You will want to call this from your sweep, so leave the two arrays as you found them. Remember
 # that a row or a column of a NumPy array is a view of it, not a copy.
 #
-# *Example.* For the counts of exercise 1, `topic_conditional(doc_topic, topic_word, 0, 1, 1, 1, 1)`
+# *Example.* For the counts of exercise 1, `topic_conditional(DOC_TOPIC, TOPIC_WORD, 0, 1, 1, 1, 1)`
 # is `[9/14, 5/14]`.
 
 
@@ -129,7 +135,7 @@ check("topic_conditional")
 # the tokens among the topics using the same $\theta$, and then updates $\theta$. Return the $K$
 # proportions as a list or an array.
 #
-# *Example.* With `phi = np.array([[0.9, 0.1], [0.3, 0.7]])`, `infer_theta([0, 0], phi, 1, 1)` is
+# *Example.* With `PHI = np.array([[0.9, 0.1], [0.3, 0.7]])`, `infer_theta([0, 0], PHI, 1, 1)` is
 # `[0.625, 0.375]`, because topic 0 gets three quarters of each token.
 
 
@@ -156,7 +162,7 @@ check("infer_theta")
 # hidden token in all. Estimate each document's proportions from its shown part, as in exercise 4,
 # and return the perplexity of all the hidden tokens together. There may be thousands.
 #
-# *Example.* With `phi` as above, `perplexity([[0, 0]], [[1]], phi, 1, 1)` is
+# *Example.* With `PHI` as above, `perplexity([[0, 0]], [[1]], PHI, 1, 1)` is
 # $1 / (0.625 \times 0.1 + 0.375 \times 0.7) = 3.0769\ldots$
 
 
@@ -188,8 +194,8 @@ check("perplexity")
 # its results with the exact probabilities. Count once, and keep the counts up to date: counting
 # afresh for every token would make the demonstrations below take hours.
 #
-# *Example.* With the documents and topics of exercise 1, `order = [(0, 2)]` and both pseudocounts
-# 1, the result is `[[0, 0, 0], [1, 1, 1]]` with probability 9/14, and is otherwise unchanged.
+# *Example.* With the documents and topics of exercise 1, `lda_sweep(DOCUMENTS, TOPICS, [(0, 2)], 2,
+# 3, 1, 1, rng)` is `[[0, 0, 0], [1, 1, 1]]` with probability 9/14, and is otherwise unchanged.
 
 
 # %%

@@ -26,6 +26,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("05-dirichlet-process")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 # %% [markdown]
 # ## Exercise 1: The mass of an interval (3 points)
@@ -113,8 +114,8 @@ with check.demo():
 #
 # `rng.beta(a, b)` draws from a Beta distribution.
 #
-# *Example.* With `tolerance = 0.2`, if the fractions drawn are $1/2$, $1/4$ and $2/3$, the result
-# is `[0.5, 0.125, 0.25]`.
+# *Example.* In `break_stick(1, 0.2, rng)`, if the fractions drawn are $1/2$, $1/4$ and $2/3$, the
+# result is `[0.5, 0.125, 0.25]`.
 
 
 # %%
@@ -158,9 +159,9 @@ with check.demo():
 # atom that was hit, and the two lists with every new piece added at the end. You may extend the
 # lists that you were given, or copies of them.
 #
-# *Example.* Take `lazy_draw([0.5, 0.125], ["a", "b"], 2, draw_base, rng)`. With probability 0.125
-# it returns `("b", [0.5, 0.125], ["a", "b"])`. With probability 0.375 it needs new pieces, and
-# might return `("d", [0.5, 0.125, 0.25, 0.05], ["a", "b", "c", "d"])`.
+# *Example.* Take `lazy_draw([0.5, 0.125], ["a", "b"], 2, lambda rng: "cd"[rng.integers(2)], rng)`.
+# With probability 0.125 it returns `("b", [0.5, 0.125], ["a", "b"])`. With probability 0.375 it
+# needs new pieces, and might return `("d", [0.5, 0.125, 0.25, 0.05], ["a", "b", "c", "d"])`.
 
 
 # %%
@@ -191,8 +192,8 @@ check("lazy_draw")
 # The answer must be exact, so do not truncate: `alpha` may be as large as 100. The base may be
 # continuous or discrete.
 #
-# *Example.* If the base is continuous, the two values of `sample_dp(2, 3, draw_base, rng)` are
-# equal with probability $1/4$.
+# *Example.* With a continuous base, the two values of `sample_dp(2, 3, lambda rng: rng.random(),
+# rng)` are equal with probability $1/4$.
 
 
 # %%
@@ -219,8 +220,8 @@ check("sample_dp")
 #
 # You can define one function inside another, and pass it on as a base.
 #
-# *Example.* If the base is continuous, `sample_posterior([0.2, 0.2, 0.7], 2, 2, draw_base, rng)`
-# returns `[0.2, 0.2]` with probability $2/5 \times 3/6 = 0.2$.
+# *Example.* With a continuous base, `sample_posterior([0.2, 0.2, 0.7], 2, 2, lambda rng:
+# rng.random(), rng)` returns `[0.2, 0.2]` with probability $2/5 \times 3/6 = 0.2$.
 
 
 # %%

@@ -14,6 +14,7 @@
 # topic.
 
 # %%
+import copy
 import math
 
 import matplotlib.pyplot as plt
@@ -24,6 +25,11 @@ from npb_lib.plotting import use_book_style
 
 check = checker("08-hierarchical-dp")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
+
+# The examples use this franchise.
+TABLES = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
+PARENTS, ALPHAS, BASE = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
 
 # %% [markdown]
 # ## Exercise 1: An old topic or a new one (3 points)
@@ -37,9 +43,8 @@ use_book_style()
 # Return $K + 1$ probabilities that sum to 1, as a list or an array. The last is that of a new
 # topic.
 #
-# *Example.* With `in_document = [2]`, `of_word = [0]`, `totals = [2]` and `beta = [0.5]` as arrays,
-# `alpha = 2`, `eta = 1` and `n_words = 3`, the weights are $3/5$ and $1/3$, so the result is
-# `[9/14, 5/14]`.
+# *Example.* In `topic_probabilities(np.array([2]), np.array([0]), np.array([2]), np.array([0.5]),
+# 2, 1, 3)`, the weights are $3/5$ and $1/3$, so the result is `[9/14, 5/14]`.
 
 
 # %%
@@ -136,11 +141,12 @@ with check.demo():
 #   dish with no table there is absent from the dict. Each table is already counted as a customer in
 #   the parent.
 #
-# The examples use the chapter's franchise, in which *bank* is dish 0 and *river* is dish 1:
+# The first cell defines the chapter's franchise for the examples. *Bank* is dish 0, and *river*
+# is dish 1:
 #
 # ```python
-# tables = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
-# parents, alphas, base = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
+# TABLES = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
+# PARENTS, ALPHAS, BASE = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
 # ```
 #
 # ## Exercise 3: The next customer (3 points)
@@ -149,7 +155,7 @@ with check.demo():
 # the next customer of restaurant `r` eats `dish`. Any restaurant may be empty. Do not change
 # `tables`.
 #
-# *Example.* `dish_probability(tables, parents, alphas, base, 2, 0)` is `0.275`.
+# *Example.* `dish_probability(TABLES, PARENTS, ALPHAS, BASE, 2, 0)` is `0.275`.
 
 
 # %%
@@ -175,7 +181,7 @@ check("dish_probability")
 # have thousands of customers. `math.lgamma(a)` gives $\log\Gamma(a)$.
 #
 # *Example.* The three restaurants give $1/6$, $1/15$ and $1/3$, and the dishes give $0.2 \times
-# 0.2$. So `log_franchise(tables, alphas, base)` is $\log(1/6750) = -8.8172\ldots$
+# 0.2$. So `log_franchise(TABLES, ALPHAS, BASE)` is $\log(1/6750) = -8.8172\ldots$
 
 
 # %%
@@ -204,9 +210,9 @@ check("log_franchise")
 # The check calls your function thousands of times from the same start, and compares the frequencies
 # of its results with the exact probabilities.
 #
-# *Example.* `seat(tables, parents, alphas, base, 2, 0, rng)` always opens a table in restaurant 2.
-# It returns `[{0: [3], 1: [1]}, {0: [3, 1]}, {1: [2], 0: [1]}]` with probability 10/11. Otherwise
-# the root has `0: [2, 1]` instead.
+# *Example.* `seat(copy.deepcopy(TABLES), PARENTS, ALPHAS, BASE, 2, 0, rng)` always opens a table in
+# restaurant 2. It returns `[{0: [3], 1: [1]}, {0: [3, 1]}, {1: [2], 0: [1]}]` with probability
+# 10/11. Otherwise the root has `0: [2, 1]` instead.
 
 
 # %%
@@ -238,8 +244,8 @@ check("seat")
 # restaurants above. Change `tables` in place, **and return it**. Leave no table of size 0. A dish
 # with no table left may be deleted from the dict or keep an empty list.
 #
-# *Example.* `unseat(tables, parents, 1, 0, rng)` returns `[{0: [2], 1: [1]}, {0: [2, 1]}, {1:
-# [2]}]` with probability 3/4, and otherwise `[{0: [1], 1: [1]}, {0: [3]}, {1: [2]}]`.
+# *Example.* `unseat(copy.deepcopy(TABLES), PARENTS, 1, 0, rng)` returns `[{0: [2], 1: [1]}, {0: [2,
+# 1]}, {1: [2]}]` with probability 3/4, and otherwise `[{0: [1], 1: [1]}, {0: [3]}, {1: [2]}]`.
 
 
 # %%

@@ -26,6 +26,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("09-pitman-yor")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 
 # %% [markdown]

@@ -30,6 +30,9 @@ from npb_lib.plotting import use_book_style
 
 check = checker("10-word-segmentation")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
+
+TABLES = [("$", "no", 2), ("$", "no", 1), ("no", "$", 3)]  # for an example
 
 # %% [markdown]
 # ## Exercise 1: Score the tokens (3 points)
@@ -173,9 +176,9 @@ check("boundary_probability")
 # the same `u` and `w`. `gamma` is the concentration of the shared restaurant, and `alpha` that of
 # each word's own.
 #
-# *Example.* With `tables = [("$", "no", 2), ("$", "no", 1), ("no", "$", 3)]`,
-# `bigram_probability("$", "no", tables, 1, 2, 0.5, 0.5, 2)` is $0.803125$, and
-# `bigram_probability("on", "$", tables, 1, 2, 0.5, 0.5, 2)` is $0.375$.
+# *Example.* With `TABLES = [("$", "no", 2), ("$", "no", 1), ("no", "$", 3)]`,
+# `bigram_probability("$", "no", TABLES, 1, 2, 0.5, 0.5, 2)` is $0.803125$, and
+# `bigram_probability("on", "$", TABLES, 1, 2, 0.5, 0.5, 2)` is $0.375$.
 
 
 # %%

@@ -39,6 +39,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("11-language-models")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 
 # %% [markdown]

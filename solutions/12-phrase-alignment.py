@@ -25,6 +25,10 @@ from npb_lib.plotting import use_book_style
 
 check = checker("12-phrase-alignment")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
+
+JUMPS = {-1: 0.1, 0: 0.1, 1: 0.6, 2: 0.2}
+PAIR = ("la", "the")
 
 TABLE = {
     None: {"the": 0.5, "house": 0.5},
@@ -99,8 +103,8 @@ check("model1_step")
 # The source has at least one word. An empty target gives 0. A target may be so long that its
 # weight is too small for a float.
 #
-# *Example.* With `jumps = {-1: 0.1, 0: 0.1, 1: 0.6, 2: 0.2}`,
-# `hmm_log_likelihood(["la", "casa"], ["the", "house"], TABLE, jumps)` is $\log 0.244 = -1.4106$.
+# *Example.* With `JUMPS = {-1: 0.1, 0: 0.1, 1: 0.6, 2: 0.2}`,
+# `hmm_log_likelihood(["la", "casa"], ["the", "house"], TABLE, JUMPS)` is $\log 0.244 = -1.4106$.
 
 
 # %%
@@ -166,8 +170,8 @@ check("extract_blocks")
 # A phrase pair is a tuple of two strings. `counts` is a plain dict, which may be empty and lacks
 # the pairs that have not been drawn. Do not change it. With no draws the probability is 1.
 #
-# *Example.* With `pair = ("la", "the")`,
-# `draws_probability([pair, pair], [0.1, 0.1], {pair: 1, ("y", "and"): 2}, 2)` is
+# *Example.* With `PAIR = ("la", "the")`,
+# `draws_probability([PAIR, PAIR], [0.1, 0.1], {PAIR: 1, ("y", "and"): 2}, 2)` is
 # $\frac{1.2}{5} \times \frac{2.2}{6} = 0.088$.
 
 

@@ -27,6 +27,11 @@ from npb_lib.plotting import use_book_style
 
 check = checker("13-infinite-pcfg")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
+
+# The examples use these.
+BINARY, EMIT = np.array([[[0.4]]]), np.array([[0.6]])
+WEIGHTS = {("X", "a"): np.array([1.0, 3.0]), ("S", "X", "X"): np.ones((1, 2, 2))}
 
 
 # %% [markdown]
@@ -53,7 +58,7 @@ def draw_position(weights, rng):
 # are strings. Return a dict from each rule that occurs, in the form that `rule_of` gives, to its
 # maximum-likelihood probability. One label may both branch and emit words.
 #
-# *Example.* For `[("X", ("X", "a"), ("Y", "b"))]` the result is
+# *Example.* `rule_probabilities([("X", ("X", "a"), ("Y", "b"))])` is
 # `{("X", "X", "Y"): 0.5, ("X", "a"): 0.5, ("Y", "b"): 1.0}`.
 
 
@@ -85,9 +90,9 @@ check("rule_probabilities")
 # array of shape `(N + 1, N + 1, number of labels)`. Its entry `[i, j, a]` is the total weight of
 # the trees with root `a` over `words[i:j]`, and 0 when `i >= j`.
 #
-# *Example.* With one label, `binary = np.array([[[0.4]]])` and `emit = np.array([[0.6]])`, the
-# chart of `[0, 0, 0]` has `0.6` at `[0, 1, 0]`, `0.144` at `[0, 2, 0]` and `0.06912` at
-# `[0, 3, 0]`.
+# *Example.* With one label, `BINARY = np.array([[[0.4]]])` and `EMIT = np.array([[0.6]])`,
+# `inside_chart([0, 0, 0], BINARY, EMIT)` has `0.6` at `[0, 1, 0]`, `0.144` at `[0, 2, 0]` and
+# `0.06912` at `[0, 3, 0]`.
 
 
 # %%
@@ -116,7 +121,7 @@ check("inside_chart")
 # label 0, or `None` if no such tree has a weight above 0. If several tie, return any of them.
 # There may again be 25 words.
 #
-# *Example.* With the grammar of the last example, `best_tree([0, 0], binary, emit)` is
+# *Example.* With the grammar of the last example, `best_tree([0, 0], BINARY, EMIT)` is
 # `(0, (0, 0), (0, 0))`.
 
 
@@ -153,7 +158,8 @@ check("best_tree")
 # root 0, drawn with probability proportional to its weight. Take all your randomness from `rng`, a
 # NumPy `Generator`. The check calls your function thousands of times, on up to 8 words.
 #
-# *Example.* With the same grammar, `[0, 0, 0]` has two trees, each drawn half of the time.
+# *Example.* With the same grammar, `[0, 0, 0]` has two trees. `sample_tree([0, 0, 0],
+# inside_chart([0, 0, 0], BINARY, EMIT), BINARY, rng)` draws each half of the time.
 
 
 # %%
@@ -186,9 +192,8 @@ check("sample_tree")
 # `counts`, with the mean-field weight of each choice. Do not normalise it. The three labels may
 # have different numbers of subsymbols.
 #
-# *Example.* With `counts = np.array([[[2.0, 0.0]]])`, `beta_left = np.array([1.0])`,
-# `beta_right = np.array([0.5, 0.5])` and `alpha = 2`, the result is `[[[0.7165, 0.1599]]]`, to four
-# places.
+# *Example.* `pair_weights(np.array([[[2.0, 0.0]]]), np.array([1.0]), np.array([0.5, 0.5]), 2)` is
+# `[[[0.7165, 0.1599]]]`, to four places.
 
 
 # %%
@@ -215,9 +220,10 @@ check("pair_weights")
 # the tree does not use gets zeros. The tree has up to 20 nodes, too many to try every assignment
 # of subsymbols.
 #
-# *Example.* Let `tree = ("S", ("X", "a"), ("X", "a"))`, `weights["X", "a"] = np.array([1.0, 3.0])`
-# and `weights["S", "X", "X"] = np.ones((1, 2, 2))`. The counts of `("S", "X", "X")` are
-# `[[[1/16, 3/16], [3/16, 9/16]]]`, and those of `("X", "a")` are `[0.5, 1.5]`.
+# *Example.* `WEIGHTS["X", "a"]` is `np.array([1.0, 3.0])`, and `WEIGHTS["S", "X", "X"]` is
+# `np.ones((1, 2, 2))`. In `expected_counts(("S", ("X", "a"), ("X", "a")), WEIGHTS)`, the counts of
+# `("S", "X", "X")` are `[[[1/16, 3/16], [3/16, 9/16]]]`, and those of `("X", "a")` are `[0.5,
+# 1.5]`.
 
 
 # %%
@@ -268,9 +274,9 @@ check("expected_counts")
 # A new weight is the product of the mean-field weights of the choices that it involves. Every
 # subsymbol of every rule gets one, even if its counts are 0.
 #
-# *Example.* Take `trees = [("X", "a")]`, `beta = {"X": np.array([1.0])}` and `alpha = eta = 1`,
-# with the keys `("X", "a")` and `("X", "b")`. Whatever their old weights, the new ones are
-# `[0.6065]` and `[0.2231]`, to four places.
+# *Example.* Take `mean_field_update([("X", "a")], {("X", "a"): np.ones(1), ("X", "b"): np.ones(1)},
+# {"X": np.ones(1)}, 1, 1)`. Whatever the old weights of the two keys, the new ones are `[0.6065]`
+# and `[0.2231]`, to four places.
 
 
 # %%

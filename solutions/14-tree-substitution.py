@@ -32,6 +32,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("14-tree-substitution")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 
 # %% [markdown]
@@ -40,6 +41,9 @@ use_book_style()
 
 # %%
 DOGS = ("S", ("N", "dogs"), ("V", "bark"))
+OTHER = ("S", ("V", "dogs"), ("N", "bark"))
+UPPER, LOWER = ("S", ("N",), ("V", "bark")), ("N", "dogs")
+RULES = {("S", ("N",), ("V",)): 1.0, ("N", "dogs"): 1.0, ("V", "bark"): 1.0}
 
 
 def subtrees(node):
@@ -95,9 +99,8 @@ check("cut_tree")
 #
 # The probability itself may be too small for a float, so add logarithms.
 #
-# *Example.* With `rules = {("S", ("N",), ("V",)): 1.0, ("V", "bark"): 0.5}` and
-# `stop = {"S": 0.5, "N": 0.8, "V": 0.6}`, the fragment `("S", ("N",), ("V", "bark"))` gives
-# $\log 0.16 = -1.8325\ldots$
+# *Example.* `log_base(("S", ("N",), ("V", "bark")), {("S", ("N",), ("V",)): 1.0, ("V", "bark"):
+# 0.5}, {"S": 0.5, "N": 0.8, "V": 0.6})` is $\log 0.16 = -1.8325\ldots$
 
 
 # %%
@@ -126,8 +129,8 @@ check("log_base")
 # The tree may have 100 labelled nodes, so you cannot list the derivations. Work out each subtree's
 # probability only once.
 #
-# *Example.* With `grammar = {DOGS: 0.2, ("S", ("N",), ("V", "bark")): 0.8, ("N", "dogs"): 0.5}`,
-# `tree_probability(DOGS, grammar)` is $0.2 + 0.8 \times 0.5 = 0.6$.
+# *Example.* `tree_probability(DOGS, {DOGS: 0.2, ("S", ("N",), ("V", "bark")): 0.8, ("N", "dogs"):
+# 0.5})` is $0.2 + 0.8 \times 0.5 = 0.6$.
 
 
 # %%
@@ -171,9 +174,9 @@ check("tree_probability")
 #
 # In each case a tie goes to the candidate that appears first in `samples`.
 #
-# *Example.* Let `other = ("S", ("V", "dogs"), ("N", "bark"))`, and let `samples` be
-# `[(DOGS, set()), (other, set()), (other, set()), (DOGS, {(0,)}), (DOGS, {(1,)})]`. The result is
-# `(other, DOGS, DOGS)`. For MER, `DOGS` scores $3 + 3 + 3$ and `other` scores $2 + 2 + 2$.
+# *Example.* `OTHER` is `("S", ("V", "dogs"), ("N", "bark"))`, and `choose_parses([(DOGS, set()),
+# (OTHER, set()), (OTHER, set()), (DOGS, {(0,)}), (DOGS, {(1,)})])` is `(OTHER, DOGS, DOGS)`. For
+# MER, `DOGS` scores $3 + 3 + 3$ and `OTHER` scores $2 + 2 + 2$.
 
 
 # %%
@@ -222,9 +225,10 @@ check("choose_parses")
 # may be missing from it, or have a count of 0. The dict `base` gives $H_c(e)$, not its logarithm,
 # for the three fragments. `upper` and `lower` may have the same root label, and may be equal.
 #
-# *Example.* Let `joined = DOGS`, `upper = ("S", ("N",), ("V", "bark"))`, `lower = ("N", "dogs")`,
-# `counts = {upper: 1, ("N", "cats"): 1}`, `base = {joined: 0.1, upper: 0.2, lower: 0.5}` and
-# `alpha = 1`. Joining has the weight $0.05$ and splitting $0.6 \times 0.25$, so the result is 0.75.
+# *Example.* `UPPER` is `("S", ("N",), ("V", "bark"))` and `LOWER` is `("N", "dogs")`. Take
+# `split_probability(DOGS, UPPER, LOWER, {UPPER: 1, ("N", "cats"): 1}, {DOGS: 0.1, UPPER: 0.2,
+# LOWER: 0.5}, 1)`. Joining has the weight $0.05$ and splitting $0.6 \times 0.25$, so the result is
+# 0.75.
 
 
 # %%
@@ -258,9 +262,9 @@ check("split_probability")
 #
 # Count the fragments once at the start, and keep the counts up to date as you go.
 #
-# *Example.* Take `trees = [DOGS]`, `cuts = [set()]` and `order = [(0, (0,))]`, with every rule's
-# probability 1, every `stop` 0.8, and `alpha = 1`. The result is `[{(0,)}]` with probability 0.8,
-# and otherwise `[set()]`.
+# *Example.* `RULES` gives every rule of `DOGS` the probability 1. `sweep([DOGS], [set()], [(0,
+# (0,))], RULES, {"S": 0.8, "N": 0.8, "V": 0.8}, 1, rng)` is `[{(0,)}]` with probability 0.8, and
+# otherwise `[set()]`.
 
 
 # %%

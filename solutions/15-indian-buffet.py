@@ -29,6 +29,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("15-indian-buffet")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 
 # %% [markdown]
@@ -179,9 +180,9 @@ check("weight_posterior")
 #
 # `K` and `n_own` may be 0. `D` may be 2,000, so never leave log space.
 #
-# *Example.* Let `x` be `[4.0]`, `z` be `[1]`, `mean` be `[[1.0]]` and `covariance` be `[[3.0]]`.
-# With `n_own = 2`, `sigma_x = 2` and `sigma_a = 1`, the prediction is a Gaussian with mean 1 and
-# variance 9, and the result is $-2.5175\ldots$
+# *Example.* In `log_row_density(np.array([4.0]), np.array([1]), 2, np.array([[1.0]]),
+# np.array([[3.0]]), 2, 1)`, the prediction is a Gaussian with mean 1 and variance 9, and the result
+# is $-2.5175\ldots$
 
 
 # %%
@@ -214,9 +215,9 @@ check("log_row_density")
 # new own columns. There are 1 to 200 rows and up to 30 columns, and densities may be too small for
 # a float. Find the posterior of the weights once for each call, to keep the check quick.
 #
-# *Example.* Let `X` be `[[3.0], [2.0]]` and `Z` be `[[1], [0]]`. Then
-# `gibbs_row(X, Z, 1, [0], 1, 1, 1, 0, rng)` returns `[[1], [1]]` with probability 0.847, and
-# `[[1], [0]]` otherwise. The chapter works through this case.
+# *Example.* `gibbs_row(np.array([[3.0], [2.0]]), np.array([[1], [0]]), 1, [0], 1, 1, 1, 0, rng)`
+# returns `[[1], [1]]` with probability 0.847, and `[[1], [0]]` otherwise. The chapter works through
+# this case.
 
 
 # %%

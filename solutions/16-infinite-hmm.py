@@ -26,6 +26,7 @@ from npb_lib.plotting import use_book_style
 
 check = checker("16-infinite-hmm")
 use_book_style()
+rng = np.random.default_rng(0)  # for trying the examples: an answer uses its own argument
 
 # %% [markdown]
 # ## Exercise 1: Many to one (2 points)
@@ -106,9 +107,9 @@ check("log_joint")
 # Return $K + 2$ probabilities that sum to 1, as a list or an array. The first is 0, since a word
 # cannot take the boundary's state. The last is that of a new state.
 #
-# *Example.* Let `moves = [[0, 1], [1, 0]]`, `of_word = [0, 1]`, `sizes = [0, 2]` and
-# `beta = [0.25, 0.5]`, as arrays. With `before = after = 1`, `alpha = 2`, `eta = 1` and
-# `n_words = 2`, state 1 has the weight $1/4$ and a new state $1/8$. The result is `[0, 2/3, 1/3]`.
+# *Example.* In `state_probabilities(np.array([[0, 1], [1, 0]]), np.array([0, 1]), np.array([0, 2]),
+# 1, 1, np.array([0.25, 0.5]), 2, 1, 2)`, state 1 has the weight $1/4$ and a new state $1/8$. The
+# result is `[0, 2/3, 1/3]`.
 
 
 # %%

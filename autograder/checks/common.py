@@ -6,11 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from autograder.toolkit import Code
-from autograder.toolkit.distributions import replaced
+from autograder.toolkit.distributions import marginal, replaced
 
 #: The absolute error that a logarithm may have.
 LOG_SLACK = 1e-7
-RENUMBERED = "Tables are renumbered here from 0, in order of first use."
+CARRIED = (
+    "One visit is right, so the fault lies in what is carried to the next. After each draw, bring "
+    "every count and total up to date, and read from the current state, not from the input."
+)
+#: The weights that the tables of a dish get, given their sizes, when a customer is badly chosen.
+LEAVING: dict[str, Callable[[list], list]] = {
+    "Tables are picked uniformly. It is every customer who should be.": lambda s: [1] * len(s),
+    "Tables of equal size are counted as one.": lambda s: [n / s.count(n) for n in s],
+    "The first table gains a customer's chance and the last loses one. Check < against <=, or the "
+    "side of searchsorted.": lambda s: [n + (k == 0) - (k == len(s) - 1) for k, n in enumerate(s)],
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,6 +62,11 @@ def is_possible(exact: Callable[..., dict], view: Callable, message: str) -> Cal
 def altered(reference: Callable[..., Any], position: int, change: Callable) -> Callable[..., Any]:
     """Return the reference with one argument changed first, which is how most mistakes act."""
     return lambda *case: reference(*replaced(case, position, change(case[position])))
+
+
+def afterwards(exact: Callable[..., dict], change: Callable) -> Callable[..., dict]:
+    """Return the exact distribution of a result that is changed after it is drawn."""
+    return lambda *case: marginal(exact(*case), change)
 
 
 def out_of_order(sweep: Callable[..., Any], visited: str, position: int = 2) -> dict[str, Any]:

@@ -49,4 +49,4 @@ def _watch(trial: Trial, cases: list[tuple], repeats: int, holds: Callable, mess
     for case, outcome in zip(cases, outcomes, strict=True):
         for encoded in trial.unless_error(outcome, case):
             if not trial.read(encoded, case, lambda pair, *given: holds(pair[1], given)):
-                raise Failed(f"{message} Work on a copy.", call=trial.call(case))
+                raise Failed(f"{message} Work on a copy.", case=case)

@@ -20,9 +20,10 @@ from autograder.results import ExerciseResult, calls_wrong, time_limit
 from autograder.student.calling import call_answer
 from autograder.student.explaining import INTERRUPTED, misspelling, no_function, ran_away
 from autograder.student.imports import replaced
-from autograder.student.wire import pack_request, unpack_request
+from autograder.student.wire import PRINTS, WATCH, Code, pack_request, unpack_request
+from autograder.toolkit.calls import written_call
 from autograder.toolkit.exercise import CPU_SECONDS
-from autograder.toolkit.trial import Answer, Failed, written_call
+from autograder.toolkit.trial import Answer, Failed
 
 
 def local_answer(namespace: dict[str, Any], name: str, cpu_seconds: float = CPU_SECONDS) -> Answer:
@@ -41,7 +42,12 @@ def local_answer(namespace: dict[str, Any], name: str, cpu_seconds: float = CPU_
         given_up = ran_away(outcomes, left)
         for case, outcome in zip(cases, outcomes, strict=True):
             if isinstance(outcome, str) and outcome.startswith(INTERRUPTED):
-                raise Interrupted(f"{outcome}\nCall: {written_call(name, case)}")
+                passed = tuple(
+                    a for a in case if not (isinstance(a, Code) and a in (PRINTS, WATCH))
+                )
+                call, outline = written_call(name, passed)
+                shown = f"Outline of the call: {outline}" if outline else f"Call: {call}"
+                raise Interrupted(f"{outcome}\n{shown}")
         return outcomes
 
     return answer

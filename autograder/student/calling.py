@@ -14,9 +14,10 @@ import numpy as np
 from autograder.student.explaining import describe_error, no_function
 from autograder.student.imports import UnavailableError, only_allowed_modules
 from autograder.student.watchdog import Runaway, Watchdog
-from autograder.student.wire import WATCH, Code, result_packer
+from autograder.student.wire import PRINTS, WATCH, Code, result_packer
 
 MAX_RESULT_BYTES = 32 * 2**20
+MAX_PRINTED_BYTES = 2**14
 _IMMUTABLE = (int, float, str, bool, bytes, type(None))
 
 
@@ -24,6 +25,20 @@ class _Sink(io.BytesIO):
     """Discards what is printed. Not every sandbox has a null device."""
 
     def write(self, data: Any) -> int:
+        return len(data)
+
+
+class _Ends(io.BytesIO):
+    """Keeps the beginning and the end of what is printed."""
+
+    kept = b""
+
+    def write(self, data: Any) -> int:
+        self.kept += bytes(data)
+        if len(self.kept) > 2 * MAX_PRINTED_BYTES:
+            self.kept = b" ... ".join(
+                [self.kept[:MAX_PRINTED_BYTES], self.kept[-MAX_PRINTED_BYTES:]]
+            )
         return len(data)
 
 
@@ -81,6 +96,14 @@ def _call(
     rng: np.random.Generator,
     allowance: int,
 ) -> list[bytes] | str:
+    if case and isinstance(case[-1], Code) and case[-1] == PRINTS:
+        with (
+            io.TextIOWrapper(ends := _Ends(), encoding="utf-8", errors="replace") as text,
+            redirect_stdout(text),
+            redirect_stderr(text),
+        ):
+            _call(namespace, name, case[:-1], 1, rng, allowance)
+        return [ends.kept]
     function, pack = namespace[name], result_packer().pack
     if case and isinstance(case[-1], Code) and case[-1] == WATCH:
         case = case[:-1]

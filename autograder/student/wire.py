@@ -32,6 +32,8 @@ RNG = Code("rng")
 #: At the end of a case, this is not passed. It asks for each result to be paired with the
 #: arguments as the call left them.
 WATCH = Code("...")
+#: Nor is this. It asks for the bytes that one call prints, in the place of its result or error.
+PRINTS = Code("print")
 
 
 def pack_request(value: Any) -> bytes:

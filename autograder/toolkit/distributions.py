@@ -91,6 +91,13 @@ def after_visits(start: Any, order: Iterable, move: Callable[..., Distribution])
     return states
 
 
+def sequences(length: int, weigh: Callable[[tuple], Iterable[tuple[Any, float]]]) -> Distribution:
+    """Return the distribution of a sequence, given each next item's ``weigh(those before it)``."""
+    return after_visits(
+        (), range(length), lambda past, _: normalised(((*past, x), w) for x, w in weigh(past))
+    )
+
+
 def replaced(items: tuple, index: int, item: Any) -> tuple:
     """Return a state with one item changed."""
     return *items[:index], item, *items[index + 1 :]

@@ -8,8 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from autograder.results import CriterionResult, ExerciseResult
+from autograder.results import CriterionResult, ExerciseResult, Failure
+from autograder.toolkit.calls import written_call
 from autograder.toolkit.trial import Answer, Failed, Trial
+from autograder.toolkit.wording import Words, plainly
 
 #: The CPU time that an answer may use for one exercise, unless a course sets another limit.
 CPU_SECONDS = 30.0
@@ -27,6 +29,8 @@ class Criterion(ABC):
         Tuples of arguments that are always tried.
     draw, n_drawn
         ``draw(rng)`` makes a further tuple of arguments, ``n_drawn`` times at each grading.
+    otherwise
+        What follows if all earlier criteria pass, this one's chart is off, and no mistake fits.
     """
 
     name: str
@@ -35,6 +39,7 @@ class Criterion(ABC):
     cases: Sequence[tuple] = ()
     draw: Callable[[np.random.Generator], tuple] | None = None
     n_drawn: int = 40
+    otherwise: str = ""
 
     def on(self, **options: Any) -> Self:
         """Return the criterion with its inputs, and any other options of its class."""
@@ -56,12 +61,15 @@ class Exercise:
 
     A check cannot tell a list from a tuple, so ``brackets`` says which the feedback writes at each
     depth. The last holds for all below it: ``"[("`` is a list of trees, ``"(["`` a pair of lists.
+    ``words(outcome, *case)`` labels a bar in the chart of a sampler.
     """
 
-    def __init__(self, name: str, *criteria: Criterion, brackets: str = "[") -> None:
+    def __init__(
+        self, name: str, *criteria: Criterion, brackets: str = "[", words: Words = plainly
+    ) -> None:
         self.name = name
         self.criteria = criteria
-        self.brackets = brackets
+        self.brackets, self.words = brackets, words
         self.points = sum(criterion.points for criterion in criteria)
 
     def check(self, answer: Answer, seed: str, effort: float = 1.0) -> ExerciseResult:
@@ -69,13 +77,25 @@ class Exercise:
         return ExerciseResult(self.name, list(self.results(answer, seed, effort)))
 
     def results(self, answer: Answer, seed: str, effort: float = 1.0) -> Iterator[CriterionResult]:
-        """Try the criteria one at a time."""
+        """Try the criteria one at a time.
+
+        What the answer prints is added to the failures last, so that asking cannot cost a point.
+        """
+        failed_on: list[tuple[Failure, Trial, tuple]] = []
         for index, criterion in enumerate(self.criteria):
             digest = sha256(f"{seed}/{self.name}/{index}".encode()).digest()
             rng = np.random.default_rng(int.from_bytes(digest))
             result = CriterionResult(criterion.name, criterion.points)
+            trial = Trial(self.name, answer, rng, effort, brackets=self.brackets, words=self.words)
             try:
-                criterion.test(Trial(self.name, answer, rng, effort, brackets=self.brackets))
+                criterion.test(trial)
             except Failed as failed:
-                result.failure = failed.failure
+                result.failure = failure = failed.failure
+                if failure.chart and not failure.mistake and not failed_on:
+                    failure.mistake = criterion.otherwise
+                if failed.case is not None:
+                    failure.call, failure.outline = written_call(self.name, failed.case)
+                    failed_on.append((failure, trial, failed.case))
             yield result
+        for failure, trial, case in failed_on:
+            failure.printed = trial.printed(case)

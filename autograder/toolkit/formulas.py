@@ -2,7 +2,6 @@
 
 import copy
 import math
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 
 from autograder.student.wire import WATCH, as_result, unpack_result
 from autograder.toolkit.exercise import Criterion
-from autograder.toolkit.trial import Failed, Trial
+from autograder.toolkit.trial import UNDERFLOW, Failed, Trial
 
 NAN = " A nan usually comes from 0 / 0, 0 * inf or inf - inf."
 
@@ -47,13 +46,11 @@ class Formula(Criterion):
             got = self._got(trial, case, outcome)
             expected = as_result(self.reference(*copy.deepcopy(case)))
             if not self._same(expected, got):
-                shown = trial.show(got)
-                hint = NAN if re.search(r"\bnan\b", shown) else ""
                 raise Failed(
-                    f"The result is not the expected one.{hint}",
-                    call=trial.call(case),
+                    f"The result is not the expected one.{_advice(expected, got)}",
+                    case=case,
                     expected=trial.show(expected),
-                    got=shown,
+                    got=trial.show(got),
                     mistake=self._mistake(trial, case, list(zip(cases, outcomes, strict=True))),
                 )
         for name, position in self.keeps.items():
@@ -122,7 +119,7 @@ class Property(Criterion):
             for encoded in dict.fromkeys(trial.unless_error(outcome, case)):
                 if complaint := trial.read(encoded, case, self._complaint):
                     got = trial.show(unpack_result(encoded))
-                    raise Failed(complaint, call=trial.call(case), got=got)
+                    raise Failed(complaint, case=case, got=got)
         for name, position in self.in_place.items():
             message = f"The call returned a changed copy of {name}. Change {name} itself."
             _watch(trial, cases, position, lambda result, _: result, message)
@@ -135,6 +132,23 @@ class Property(Criterion):
         return ""
 
 
+def _advice(expected: Any, got: Any) -> str:
+    """Return what to say of a nan, an infinity or a 0 that stands where it should not."""
+    match expected, got:
+        case dict(), dict():
+            return max((_advice(expected.get(key), got[key]) for key in got), key=len, default="")
+        case _, tuple():
+            wanted = expected if isinstance(expected, tuple) else [None] * len(got)
+            return max(map(_advice, wanted, got), key=len, default="")
+        case _, float() if math.isnan(got):
+            return f"{NAN} {UNDERFLOW}"
+        case float() | int(), float() if math.isinf(got) and math.isfinite(expected):
+            return f" An infinity usually comes from log(0) or an overflow. {UNDERFLOW}"
+        case float(), float() | int() if got == 0 and 1e-300 < expected < 1e-9:
+            return f" It has 0 in the place of a tiny number. {UNDERFLOW}"
+    return ""
+
+
 def _watch(trial: Trial, cases: list[tuple], position: int, wanted: Callable, message: str) -> None:
     """Fail unless a call leaves an argument equal to ``wanted(result, the argument as given)``."""
 
@@ -145,4 +159,4 @@ def _watch(trial: Trial, cases: list[tuple], position: int, wanted: Callable, me
     outcomes = trial.answer([(*case, WATCH) for case in cases], 1, trial.new_seed())
     for case, outcome in zip(cases, outcomes, strict=True):
         if not trial.read(trial.unless_error(outcome, case)[0], case, is_as_wanted):
-            raise Failed(message, call=trial.call(case))
+            raise Failed(message, case=case)

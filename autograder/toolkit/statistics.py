@@ -40,13 +40,13 @@ class Tally:
         tails = np.minimum(bdtr(counts, total, chances), bdtrc(counts - 1, total, chances))
         return min(1.0, 2 * len(tails) * float(tails.min()))
 
-    def chart(self, show: Callable[[Any], str]) -> list[tuple[str, float, float]]:
+    def chart(self, words: Callable[[Any], str]) -> list[tuple[str, float, float]]:
         """Return the label, probability and frequency of the outcomes that differ most."""
         frequencies = self.counts / self.counts.sum()
         shown = np.sort(np.argsort(-abs(frequencies - self.probabilities))[:MAX_BARS])
-        labels = {k: o if isinstance(o := self.outcomes[k], str) and o else show(o) for k in shown}
         return [
-            (labels[k][:120], float(self.probabilities[k]), float(frequencies[k])) for k in shown
+            (words(self.outcomes[k]), float(self.probabilities[k]), float(frequencies[k]))
+            for k in shown
         ]
 
 

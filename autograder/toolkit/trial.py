@@ -1,9 +1,9 @@
 """A criterion's view of an answer: inputs go in, plain data comes out."""
 
-import itertools
 import math
-import reprlib
+import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 
 from autograder.results import Failure
 from autograder.student.explaining import NOT_DONE
-from autograder.student.wire import pack_request, unpack_result
+from autograder.student.wire import PRINTS, pack_request, unpack_result
+from autograder.toolkit.calls import written_result
+from autograder.toolkit.wording import Words, plainly
 
 #: Calls the answer, wherever it runs: ``(cases, repeats, seed)``, as for ``call_answer``.
 Answer = Callable[[list[tuple], int, int], list[list[bytes] | str]]
@@ -21,12 +23,29 @@ Answer = Callable[[list[tuple], int, int], list[list[bytes] | str]]
 MAX_STATISTICAL_CRITERIA = 40
 LEVEL = 1e-6 / MAX_STATISTICAL_CRITERIA
 
+UNDERFLOW = (
+    "A product of many small numbers, or exp of a very negative one, underflows to 0. If that "
+    "happened here, add logarithms instead, and subtract the largest before exponentiating."
+)
+#: What to add to an error that begins with each pattern.
+ADVICE = {
+    r"ValueError: (math domain|expected a positive input|.*contain NaN)|ZeroDivisionError": (
+        f"A number may have been 0. {UNDERFLOW}"
+    ),
+    r"ValueError: .*not non-negative": (
+        "A weight is negative, so a count may have gone below 0. Take an item out of the counts "
+        "under the label that it has now, and put it back into every count after the draw."
+    ),
+}
+#: How much of what an answer prints is shown.
+MAX_LINES, MAX_COLUMNS = 16, 200
+
 
 class Failed(Exception):
-    """Ends a criterion that is not met."""
+    """Ends a criterion that is not met, on the arguments ``case`` if any are to blame."""
 
-    def __init__(self, message: str, **details: Any) -> None:
-        self.failure = Failure(message, **details)
+    def __init__(self, message: str, case: tuple | None = None, **details: Any) -> None:
+        self.failure, self.case = Failure(message, **details), case
 
 
 @dataclass
@@ -39,8 +58,9 @@ class Trial:
     #: Scales the numbers of random inputs and draws. Only tests of the checks' power lower it.
     effort: float = 1.0
     level: float = LEVEL
-    #: As for ``Exercise``.
+    #: These two are as for ``Exercise``.
     brackets: str = "["
+    words: Words = plainly
 
     def scaled(self, number: int) -> int:
         """Return how many of ``number`` inputs or draws to make."""
@@ -64,7 +84,8 @@ class Trial:
         if outcome == NOT_DONE:
             raise Failed(NOT_DONE)
         if isinstance(outcome, str):
-            raise Failed(outcome, call=self.call(case))
+            advice = [text for pattern, text in ADVICE.items() if re.match(pattern, outcome)]
+            raise Failed("\n".join([outcome, *advice]), case=case)
         return outcome
 
     def read(self, encoded: bytes, case: tuple, view: Callable[..., Any] | None = None) -> Any:
@@ -77,64 +98,22 @@ class Trial:
             detail = f" {error}" if isinstance(error, AssertionError) else ""
             raise Failed(
                 f"The result does not have the form that the exercise asks for.{detail}",
-                call=self.call(case),
+                case=case,
                 got=self.show(result),
             ) from error
 
-    def call(self, case: tuple) -> str:
-        """Write out the call of the answer on a case."""
-        return written_call(self.name, case)
+    def printed(self, case: tuple) -> str:
+        """Call the answer once more, and return what it prints, as a few lines of plain text."""
+        lines: list[str] = []
+        with suppress(Failed):  # as when it has run away, and is not called again
+            [outcome] = self.answer([(*case, PRINTS)], 1, self.new_seed())
+            if isinstance(outcome, list):
+                lines = outcome[0].decode(errors="replace").expandtabs().rstrip().splitlines()
+        if len(lines) > MAX_LINES:
+            lines[MAX_LINES // 2 : -MAX_LINES // 2] = ["[some lines are left out]"]
+        cut = (line[:MAX_COLUMNS] + " ..." * (len(line) > MAX_COLUMNS) for line in lines)
+        return "\n".join("".join(filter(str.isprintable, line)) for line in cut)
 
     def show(self, result: Any) -> str:
         """Write out a result as the exercise's statement would, shortened if it is long."""
-        return _Result(self.brackets).repr(result)[:1500]
-
-
-def written_call(name: str, case: tuple) -> str:
-    """Write out a call so that a student can paste it into a cell, or else outline it."""
-    arguments = ", ".join(map(_ARGUMENTS.repr, case))
-    if "..." in arguments and len(arguments) > 500:  # it is already too long to write whole
-        arguments = ", ".join(map(_Brief(4).repr, case))
-    return f"{name}({arguments})"
-
-
-class _Brief(reprlib.Repr):
-    def __init__(self, items: int) -> None:
-        super().__init__()
-        self.maxlist = self.maxtuple = self.maxdict = self.maxset = self.maxfrozenset = items
-        self.maxstring = self.maxother = 200
-        self.maxlevel = 12
-
-    def repr_ndarray(self, array: np.ndarray, level: int) -> str:
-        kind = f", dtype={array.dtype.name}" if array.size == 0 else ""
-        return f"np.array({self.repr1(array.tolist(), level)}{kind})"
-
-    def repr_dict(self, mapping: dict, level: int) -> str:  # in its own order, not sorted
-        if level <= 0:
-            return "{...}"
-        shown = itertools.islice(mapping.items(), self.maxdict)
-        items = [f"{k!r}: {self.repr1(v, level - 1)}" for k, v in shown]
-        return "{" + ", ".join(items + ["..."] * (len(mapping) > self.maxdict)) + "}"
-
-    def repr1(self, value: Any, level: int) -> str:
-        return super().repr1(value.item() if isinstance(value, np.generic) else value, level)
-
-
-class _Result(_Brief):
-    def __init__(self, brackets: str) -> None:
-        super().__init__(24)
-        self._brackets = brackets
-
-    def repr_tuple(self, items: tuple, level: int) -> str:
-        if self._brackets[: self.maxlevel - level + 1][-1] == "(":
-            return super().repr_tuple(items, level)
-        return self.repr_list(list(items), level)
-
-    def repr_frozenset(self, items: frozenset, level: int) -> str:  # a set cannot hold a list
-        return _Result("(").repr_set(set(items), level)
-
-    def repr_float(self, number: float, level: int) -> str:
-        return repr(float(f"{number:.9g}"))
-
-
-_ARGUMENTS = _Brief(40)
+        return written_result(result, self.brackets)

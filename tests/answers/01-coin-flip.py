@@ -35,7 +35,7 @@ WRONG = {
         Edit("math.log(prior_fair)", "math.log(prior_fair + 1e-12)"),
     ],
     "sequential_predictions": [
-        Edit("heads / total", '(heads + (flip == "H")) / (total + 1)', named="its own flip"),
+        Edit("heads / total", '(heads + (flip == "H")) / (total + 1)', named="before you count it"),
         Edit("return predictions", "return [*predictions, heads / total]", named="too many"),
         Edit("heads / total", 'abs((flip == "T") - heads / total)', named="what happened"),
     ],

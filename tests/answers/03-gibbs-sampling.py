@@ -73,7 +73,7 @@ WRONG = {
         ),
     ],
     "metropolis_hastings_step": [
-        Edit(" + math.log(back / forward)", "", named="not symmetric"),
+        Edit(" + math.log(back / forward)", "", named="q(back) / q(forward)"),
         Edit("back / forward", "forward / back", named="upside down"),
         Edit(ACCEPT, "True", named="Every proposal"),
         Edit(ACCEPT, "log_ratio > 0"),

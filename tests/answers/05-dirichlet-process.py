@@ -36,7 +36,11 @@ WRONG = {
         Edit("(1 - covered) * ", "", named="overrun"),
         Edit("rng.beta(1, alpha)", "rng.beta(alpha, 1)"),
         Edit("dart < covered", "rng.random() < covered"),
-        Edit("k == len(weights):", "k == len(weights):\n            dart = 0", named="shortcut"),
+        Edit(
+            "k == len(weights):",
+            "k == len(weights):\n            dart = 0",
+            named="beyond the next piece",
+        ),
         Edit("atoms[k], weights, atoms", "atoms[k], weights[: k + 1], atoms[: k + 1]", "Keep the"),
         Edit(
             "covered += weights[k]", "covered += weights[k] * (atoms[k] not in atoms[:k] or k > 2)"

@@ -54,7 +54,7 @@ WRONG = {
         ),
     ],
     "unseat": [
-        Edit(PICK, "position, table = 0, rng.integers(len(sizes))", named="uniformly"),
+        Edit(PICK, "position, table = 0, rng.integers(len(sizes))", named="every customer"),
         Edit(PICK, "position, table = 0, -1"),
         Edit("r = parents[r]", "r = None", named="too many customers"),
         Edit("del sizes[table]", "pass", named="Remove a table that is empty"),

@@ -23,7 +23,7 @@ WRONG = {
     ],
     "boundary_probability": [
         Edit(" + (left == right)", "", named="sees the first"),
-        Edit(" * goes_on", "", named="does not end its utterance"),
+        Edit(" * goes_on", "", named="not ending"),
         Edit("seen, n_words + 1", "seen, n_words", named="larger by 1"),
         Edit(" ** power", "", named="power is not used"),
         Edit("odds / (1 + odds)", "1 / (1 + odds)", named="not of two"),

@@ -51,7 +51,7 @@ WRONG = {
         Edit(CHOICE, "rng.random() < old / (old + new)"),
         Edit('math.prod(model["link"][i][j] for i, j in links)', "1", named="link factors"),
         Edit(NULL_SOURCE, "1", named="null source"),
-        Edit(DRAWS, ONE_BY_ONE, named="do not see each other"),
+        Edit(DRAWS, ONE_BY_ONE, named="count each other"),
         Edit("if j is not None]", "if j]"),
         Edit("rng.random()", "np.random.random()", named="Draw everything from rng"),
         Edit("(old + new)", "(old + new + 1e-12)"),

@@ -30,7 +30,7 @@ WRONG = {
         Edit("np.eye(Z.shape[1])", "1"),
     ],
     "log_row_density": [
-        Edit(" + n_own * sigma_a**2", "", named="own features"),
+        Edit(" + n_own * sigma_a**2", "", named="Own features"),
         Edit(" + z @ covariance @ z", "", named="uncertainty"),
         Edit("z @ covariance @ z", "z @ np.diag(covariance)"),
         Edit("len(x) * ", ""),

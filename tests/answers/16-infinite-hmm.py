@@ -24,7 +24,7 @@ WRONG = {
         Edit("before == k == after", "before == after"),
         Edit(" * beta[after] / n_words", " / n_words", named="must also move on"),
         Edit("beta[after] / n_words", "beta[after]", named="1 / V"),
-        Edit("sizes[k] + alpha", "moves[k].sum() + alpha", named="one short"),
+        Edit("sizes[k] + alpha", "moves[k].sum() + alpha", named="can be short"),
         Edit("moves[k, after]", "moves[after, k]"),
         Edit("alpha * beta[after] +", "alpha * beta[k] +"),
     ],

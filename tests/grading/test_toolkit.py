@@ -1,5 +1,7 @@
 """The statistical checks reject right answers no more often than they promise."""
 
+import math
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +9,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from autograder.kernel import local_answer
+from autograder.rendering import exercise_html, exercise_text
+from autograder.results import CriterionResult, ExerciseResult
 from autograder.student.wire import as_result, pack_request, unpack_request
 from autograder.toolkit import RNG, Aspect, Code, Exercise, Formula, Property, Sampler
+from autograder.toolkit.calls import written_call
 from autograder.toolkit.distributions import (
     after_visits,
     beta,
@@ -127,11 +132,66 @@ def test_logarithms_are_suggested_only_for_an_overflow(body, fits):
     assert ("logarithms" in message) == fits
 
 
-def test_feedback_says_how_to_read_an_outcome():
-    exact = {0: 0.5, 1: 0.5}
-    criterion = Sampler("", 1, lambda _: exact, cases=[(RNG,)], legend="1 is heads.")
-    for outcome in (1, 2):  # too frequent, and impossible
-        assert failure(criterion, lambda _, x=outcome: x).message.endswith(". 1 is heads.")
+def test_a_chart_has_words_and_says_what_it_leaves_out():
+    criterion = Sampler("", 1, lambda _: dict.fromkeys(range(20), 0.05), cases=[(RNG,)])
+    found = failure(criterion, lambda _: 1, words=lambda side, _: f"side {side}")
+    assert ("side 1", pytest.approx(0.05), 1) in found.chart
+    assert len(found.chart) + found.left_out == 20
+    assert "8 more outcomes are left out" in exercise_text(as_exercise(found))
+
+
+def test_a_sign_counts_only_if_no_case_that_passed_has_it():
+    signs = {"Any.": lambda *_: True, "Large.": lambda _, n, rng: n > 5}
+    criterion = Sampler("", 1, lambda n, _: {n: 1.0}, cases=[(1, RNG), (9, RNG)], signs=signs)
+    assert failure(criterion, lambda n, _: min(n, 5)).mistake == "Large."
+
+
+def as_exercise(found):
+    return ExerciseResult("f", [CriterionResult("", 1, found)])
+
+
+@pytest.mark.parametrize("ending", ["return 0", "raise KeyError"])
+def test_what_an_answer_prints_on_its_failing_input_is_shown_as_text(ending):
+    namespace = {"__name__": __name__}
+    source = "def f(n):\n for k in range(9000): print(n, k, '<b>\x1b[2J')\n if n < 5: return n\n"
+    exec(f"{source} {ending}", namespace)
+    exercise = Exercise("f", Formula("", 1, lambda n: n, cases=[(1,), (7,)]))
+    result = exercise.check(local_answer(namespace, "f"), "")
+    lines = result.criteria[0].failure.printed.splitlines()
+    assert (lines[0], lines[-1], len(lines)) == ("7 0 <b>[2J", "7 8999 <b>[2J", 17)
+    assert "| 7 8999" in exercise_text(result)
+    assert "7 0 &lt;b&gt;" in exercise_html(result)
+
+
+def test_an_answer_that_ran_away_is_not_called_again():
+    namespace = {"__name__": __name__, "calls": []}
+    exec("def f():\n calls.append(1)\n while True: pass", namespace)
+    exercise = Exercise("f", Formula("", 1, lambda: 1, cases=[()]))
+    assert exercise.check(local_answer(namespace, "f", cpu_seconds=0.05), "").ran_away
+    assert namespace["calls"] == [1]
+
+
+@pytest.mark.parametrize(
+    ("right", "answer", "advised"),
+    [
+        (1e-10, lambda: 0.0, True),
+        (-900.0, lambda: -np.inf, True),
+        ([0.5, 0.5], lambda: [np.nan] * 2, True),
+        (-900.0, lambda: math.log(0.0), True),
+        (0.5, lambda: 0.0, False),
+        ([-np.inf, 1.0], lambda: [-np.inf, 2.0], False),
+    ],
+)
+def test_underflow_gets_advice(right, answer, advised):
+    found = failure(Formula("", 1, lambda: right, cases=[()]), answer)
+    assert ("underflows" in found.message) == advised
+
+
+def test_a_call_runs_as_it_is_written():
+    case = [np.nan, -np.inf], {(1,)}, set(), np.zeros((2, 0), int), np.array([np.inf]), {"...": ()}
+    call, outline = written_call("f", case)
+    assert pack_request(eval(call, {"np": np, "f": lambda *a: a})) == pack_request(case)
+    assert not outline
 
 
 def test_a_glance_finds_a_gross_error_and_blames_no_mistake_that_was_ruled_out():
@@ -185,9 +245,13 @@ def test_a_nan_is_explained_and_a_huge_call_is_outlined():
     criterion = Formula("", 1, lambda _: 1.0, cases=[([[*range(50)]] * 50,)])
     assert "0 / 0" in failure(criterion, lambda _: [np.nan]).message
     assert "0 / 0" not in failure(criterion, lambda _: "banana").message
-    assert len(failure(criterion, lambda _: 2.0).call) < 100
+    found = failure(criterion, lambda _: 2.0)
+    assert len(found.outline) < 100 and "..." not in found.call
+    assert "Call:" not in exercise_text(as_exercise(found))
+    assert found.call in exercise_html(as_exercise(found)).partition("<details>")[2]
+    assert written_call("f", ([0] * 50_000,)) == ("", "f([0, 0, 0, 0, ...])")
     criterion.cases = [*criterion.cases, ([*range(1000, 1040)],)]
-    assert "..." not in failure(criterion, lambda _: 2.0).call, "the smaller case is reported"
+    assert not failure(criterion, lambda _: 2.0).outline, "the smaller case is reported"
 
 
 def test_a_sweep_follows_every_branch():

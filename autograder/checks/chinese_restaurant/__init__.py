@@ -7,13 +7,15 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from autograder.checks import inputs
+from autograder.checks import common, inputs
 from autograder.checks.chinese_restaurant import expected
 from autograder.checks.chinese_restaurant.expected import gibbs, log_prob, meals, posterior
-from autograder.checks.common import LOG_SLACK, RENUMBERED, not_logged, out_of_order
+from autograder.checks.common import CARRIED, LOG_SLACK, afterwards, altered, not_logged
 from autograder.checks.inputs import some_names, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
-from npb_lib.partitions import table_count_distribution
+from autograder.toolkit.distributions import normalised
+from autograder.toolkit.wording import who_sits_together
+from npb_lib.partitions import partition_of, table_count_distribution
 
 
 def some_seating(rng: Generator, n: int = 12) -> list[int]:
@@ -68,8 +70,7 @@ EXERCISES = [
     Exercise(
         "sample_partition",
         Property("Numbers the tables in order", 1, expected.is_numbered_in_order).on(
-            cases=[(0, 1, RNG), (1, 0.5, RNG), (9, 2, RNG), (60, 9, RNG)],
-            repeats=10,
+            cases=[(0, 1, RNG), (1, 0.5, RNG), (9, 2, RNG), (60, 9, RNG)], repeats=10
         ),
         UsesRng("Draws from rng", 1, cases=[(5, 2, RNG)]),
         Sampler("A few customers have the exact distribution", 1, expected.partitions).on(
@@ -78,12 +79,10 @@ EXERCISES = [
             glance=lambda rng: (some_size(rng, 2, 3), some_positive(rng), RNG),
             n_glanced=6,
             view=expected.as_partition,
-            legend=RENUMBERED,
             mistakes={
                 "Every table has weight 1. It should have its size.": expected.sizes_ignored,
-                "A new table has weight 1. It should have alpha.": (
-                    lambda n, *_: expected.partitions(n, 1)
-                ),
+                "Weigh an old table by its size.": partial(expected.sizes_ignored, pooled=True),
+                "A new table should have alpha, not 1.": lambda n, *_: expected.partitions(n, 1),
             },
         ),
         Sampler("So has a crowd", 1, expected.crowd).on(
@@ -93,6 +92,7 @@ EXERCISES = [
             glance_draws=4,
             view=expected.as_partition,
         ),
+        words=who_sits_together,
     ),
     Exercise(
         "table_count_probs",
@@ -153,19 +153,23 @@ EXERCISES = [
             glances=[(1, {"to": 0.05, "or": 0.05, "be": 0.9}, 1, RNG)],
             glance=lambda rng: (2, some_menu(rng, zeros=True), some_positive(rng), RNG),
             view=expected.as_meal,
-            legend=RENUMBERED,
             mistakes={
+                "The words are sorted, but their probabilities are not.": altered(
+                    meals, 1, lambda base: dict(zip(sorted(base), base.values(), strict=True))
+                ),
+                "Tables that serve the same dish are merged. They stay apart.": afterwards(
+                    meals, lambda meal: (partition_of(meal[1]), meal[1])
+                ),
                 "Every dish is equally likely. Draw dishes with the probabilities in base.": (
                     lambda n, base, alpha, _: meals(n, dict.fromkeys(base, 1 / len(base)), alpha)
                 ),
             },
         ),
         Sampler("So has a banquet", 1, expected.banquet).on(
-            cases=[(30, {"a": 0.3, "b": 0.7}, 2, RNG)],
-            draws=450,
-            view=expected.as_meal,
+            cases=[(30, {"a": 0.3, "b": 0.7}, 2, RNG)], draws=450, view=expected.as_meal
         ),
         brackets="([",
+        words=expected.served,
     ),
     Exercise(
         "reseat",
@@ -195,15 +199,15 @@ EXERCISES = [
             draws=3000,
             glances=[(list("aab"), [0, 1, 2], [1, 2], {"a": 1e-40, "b": 1e-40}, 1e30, RNG)],
             view=expected.as_reseating,
-            legend=RENUMBERED,
             mistakes={
                 "The customer is still counted at their old table. Take them out first.": (
                     expected.sweeps(lambda old, z, i, new: (z == old) + (z.count(z[i]) - 1 or new))
                 ),
-                "A new table's weight needs the base probability of the word.": (
-                    lambda w, z, order, base, *rest: gibbs(
-                        w, z, order, dict.fromkeys(base, 1), *rest
-                    )
+                "A new table's weight needs the base probability of the word.": altered(
+                    gibbs, 3, lambda base: dict.fromkeys(base, 1)
+                ),
+                "base may list only some of the words. Do not normalise it.": altered(
+                    gibbs, 3, lambda base: normalised(base.items())
                 ),
                 "Every table of the word has weight 1. It should have its size.": expected.sweeps(
                     lambda _, z, i, new: 1 if z.count(z[i]) > 1 else new
@@ -219,13 +223,14 @@ EXERCISES = [
             draws=2000,
             glance=some_sweep,
             view=expected.as_reseating,
-            legend=RENUMBERED,
-            mistakes=out_of_order(gibbs, "customers"),
+            mistakes=common.out_of_order(gibbs, "customers"),
+            otherwise=CARRIED,
         ),
         Sampler("So has a sweep over a crowd", 1, expected.long_sweep).on(
             cases=[(list("baa" * 12), [0, 1, 1] * 12, list(range(35)), AB, 16, RNG)],
             draws=400,
             view=expected.as_reseating,
         ),
+        words=who_sits_together,
     ),
 ]

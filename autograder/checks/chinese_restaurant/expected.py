@@ -11,7 +11,8 @@ import numpy as np
 from scipy.special import softmax
 
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced
+from autograder.toolkit.distributions import after_visits, marginal, normalised, replaced, sequences
+from autograder.toolkit.wording import listed, who_sits_together
 from npb_lib.coin import Belief
 from npb_lib.partitions import (
     all_partitions,
@@ -31,11 +32,11 @@ def partitions(n: int, alpha: float, _: Any = None) -> dict[tuple, float]:
     return {z: math.exp(log_prob(z, alpha)) for z in all_partitions(n)}
 
 
-def sizes_ignored(n: int, alpha: float, _: Any) -> dict[tuple, float]:
-    def chance(z: tuple, i: int) -> float:
-        return (1 if z[i] in z[:i] else alpha) / (len(set(z[:i])) + alpha)
+def sizes_ignored(n: int, alpha: float, _: Any, pooled: bool = False) -> dict[tuple, float]:
+    def weigh(z: tuple) -> Any:
+        return enumerate([*(len(z) / len({*z}) if pooled else 1 for _ in {*z}), alpha])
 
-    return {z: math.prod(chance(z, i) for i in range(n)) for z in all_partitions(n)}
+    return sequences(n, weigh)
 
 
 def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
@@ -45,7 +46,12 @@ def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
         Aspect("the number of tables", lambda z: len(set(z)), tables),
         Aspect("the size of the first customer's table", lambda z: z.count(z[0]), sizes),
         Aspect("the size of the last customer's table", lambda z: z.count(z[-1]), sizes),
-        Aspect("how the last three sit", lambda z: partition_of(z[-3:]), partitions(3, alpha)),
+        Aspect(
+            "how the last three sit",
+            lambda z: partition_of(z[-3:]),
+            partitions(3, alpha),
+            who_sits_together,
+        ),
     ]
 
 
@@ -93,6 +99,10 @@ def as_meal(meal: Any, n: int, base: Menu, *_: Any) -> tuple:
     return z, words
 
 
+def served(meal: tuple, *_: Any) -> str:
+    return f"{who_sits_together(meal[0])}, eating {listed(map(repr, meal[1]))}"
+
+
 def banquet(n: int, base: Menu, alpha: float, _: Any) -> list[Aspect]:
     def last_two(meal: tuple) -> tuple:
         return partition_of(meal[0][-2:]), meal[1][-2:]
@@ -101,7 +111,10 @@ def banquet(n: int, base: Menu, alpha: float, _: Any) -> list[Aspect]:
         return aspect._replace(statistic=lambda meal: aspect.statistic(meal[0]))
 
     seating = map(of_meal, crowd(n, alpha, _))
-    return [*seating, Aspect("the last two customers' meal", last_two, meals(2, base, alpha))]
+    return [
+        *seating,
+        Aspect("the last two customers' meal", last_two, meals(2, base, alpha), served),
+    ]
 
 
 def sweeps(weight: Callable[[tuple, tuple, int, float], float]) -> Callable[..., dict]:

@@ -8,7 +8,7 @@ from numpy.random import Generator
 
 from autograder.checks.coin_flip import expected
 from autograder.checks.coin_flip.expected import all_heads, evidence, fair, posterior, predictions
-from autograder.checks.common import LOG_SLACK, not_logged
+from autograder.checks.common import LOG_SLACK, afterwards, not_logged
 from autograder.checks.inputs import one_of, some_positives, some_probability, some_size
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.coin import count_flips
@@ -110,9 +110,7 @@ EXERCISES = [
             draw=short,
             n_drawn=20,
             mistakes={
-                "Each prediction has already seen its own flip. Predict first, then count.": (
-                    partial(predictions, peek=1)
-                ),
+                "Predict each flip before you count it.": partial(predictions, peek=1),
                 "There is one prediction too many: none is wanted after the last flip.": (
                     lambda flips, a, b: predictions(flips + "H", a, b)
                 ),
@@ -141,13 +139,15 @@ EXERCISES = [
             view=lambda future, *_: "".join(future),
             mistakes={
                 PLUG_IN: expected.independent_futures,
+                "The heads all come first. Every order of the flips is equally likely.": afterwards(
+                    expected.futures, lambda future: "".join(sorted(future))
+                ),
                 "The observed flips are not used.": lambda _, *rest: expected.futures("", *rest),
             },
         ),
         Sampler("So has a long future", 1, expected.long_future).on(
-            cases=[("HTT", 40, 1, 1, RNG)],
-            draws=600,
-            view=lambda future, *_: "".join(future),
+            cases=[("HTT", 40, 1, 1, RNG)], draws=600, view=lambda future, *_: "".join(future)
         ),
+        words=lambda future, *_: ", ".join({"H": "heads", "T": "tails"}[f] for f in future),
     ),
 ]

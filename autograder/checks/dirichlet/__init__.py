@@ -1,16 +1,18 @@
 """Checks for chapter 2: the Dirichlet distribution."""
 
+import math
 from functools import partial
 
 import numpy as np
 from numpy.random import Generator
 
-from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK, MANY_WORDS, TWO_WORDS, not_logged, two_values
+from autograder.checks import common, inputs
+from autograder.checks.common import MANY_WORDS, TWO_WORDS, altered, not_logged, two_values
 from autograder.checks.dirichlet import expected
 from autograder.checks.dirichlet.expected import evidence, next_throw, tally, unigram
 from autograder.checks.inputs import shuffled, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import each
 
 
 def die(rng: Generator, sides: tuple = (1, 6), throws: int = 9, limits: tuple = (0.2, 20)) -> tuple:
@@ -64,7 +66,7 @@ EXERCISES = [
         Formula("Short sequences", 3, evidence).on(
             cases=[([0, 0, 1, 0], [2, 1, 1]), ([], [2, 3]), ([1], [0.5, 0.5, 2])],
             draw=die,
-            slack=LOG_SLACK,
+            slack=common.LOG_SLACK,
             mistakes={
                 **not_logged(evidence),
                 "This counts every order of the throws. Leave out the multinomial coefficient.": (
@@ -79,7 +81,7 @@ EXERCISES = [
             cases=[([199, 7, 7] * 1000, [0.5] * 200), ([0], [1e-6, 1e4])],
             draw=large_die,
             n_drawn=8,
-            slack=LOG_SLACK,
+            slack=common.LOG_SLACK,
         ),
     ),
     Exercise(
@@ -100,9 +102,15 @@ EXERCISES = [
             glance=some_groups,
             n_glanced=8,
             mistakes={
-                "This is a draw from the prior: seen is not used.": (
-                    lambda _, *rest: expected.group_shares([], *rest)
+                "This is a draw from the prior: seen is not used.": altered(
+                    expected.group_shares, 0, lambda _: []
                 ),
+                "totals[groups] += ... adds only one item a group.": expected.last_of_group,
+            },
+            signs={
+                "A group always gets 0. Are pseudocounts cut to whole numbers?": (
+                    lambda draws, *_: all(0 in shares for shares in draws)
+                )
             },
         ),
     ),
@@ -121,18 +129,17 @@ EXERCISES = [
             glance=some_urn,
             n_glanced=10,
             mistakes={
-                "The urn does not change between draws. Add a ball after each.": (
-                    expected.frozen_urn
-                ),
-                "The balls added by the draws in seen are missing.": (
-                    lambda _, *rest: expected.urn([], *rest)
+                "The urn does not change. Add a ball after each draw.": expected.frozen_urn,
+                "The balls from seen are missing.": altered(expected.urn, 0, lambda _: []),
+                "Each repeat in seen adds a ball. balls[seen] += 1 adds just one.": altered(
+                    expected.urn, 0, lambda seen: [*{*seen}]
                 ),
             },
         ),
         Sampler("So do many draws", 1, expected.long_urn).on(
-            cases=[([1], 30, [1, 0.5, 0.5], RNG)],
-            draws=700,
+            cases=[([1], 30, [1, 0.5, 0.5], RNG)], draws=700
         ),
+        words=each("colour {}"),
     ),
     Exercise(
         "pocket_game",
@@ -145,6 +152,10 @@ EXERCISES = [
             cases=[(2, 0.5, TWO_WORDS, RNG), (3, 2.5, TWO_WORDS, RNG)],
             glances=[(2, 0.01, two_values("joker", "JOKER", chance=0.5), RNG)],
             glance=some_game,
+            mistakes={
+                "Every turn adds a card, not only a turn with a joker.": expected.jokers_cards,
+                "alpha is rounded up. It need not be whole.": altered(expected.games, 1, math.ceil),
+            },
         ),
         Sampler("The rich get richer", 1, expected.fourth_word).on(
             cases=[(4, 2.5, TWO_WORDS, RNG)],
@@ -156,10 +167,12 @@ EXERCISES = [
             },
         ),
         Sampler("A long game has the exact distribution", 1, expected.long_game).on(
-            cases=[(25, 3, TWO_WORDS, RNG)],
-            draws=1500,
+            cases=[(25, 3, TWO_WORDS, RNG)], draws=1500
         ),
         brackets="[(",
+        words=lambda turns, *_: ", then ".join(
+            f"{w!r} by a {'joker' if j else 'card'}" for w, j in turns
+        ),
     ),
     Exercise(
         "perplexity",

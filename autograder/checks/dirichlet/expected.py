@@ -10,7 +10,7 @@ from scipy.special import gammaln
 
 from autograder.checks.common import Base, log_loss
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import beta, marginal, total
+from autograder.toolkit.distributions import beta, marginal, sequences, total
 from npb_lib.coin import Belief
 from npb_lib.dirichlet import log_marginal_likelihood, predictive
 
@@ -41,21 +41,25 @@ def group_shares(seen: list, pseudocounts: list, groups: list, _: Any) -> list[A
     return [*aspects, Aspect(label, lambda p: p[0] / (p[0] + p[1]), beta(*merged[:2]))]
 
 
+def last_of_group(seen: list, pseudocounts: list, groups: list, _: Any) -> list[Aspect]:
+    kept = [a * (groups[k] not in groups[k + 1 :]) for k, a in enumerate(pseudocounts)]
+    return group_shares(seen, kept, groups, _)
+
+
 def is_distribution(shares: Any, seen: list, pseudocounts: list, groups: list, _: Any) -> None:
     assert len(shares) == max(groups) + 1, "Return one number for each group."
     assert min(shares) >= 0 and abs(sum(shares) - 1) < 1e-6, "Return probabilities that sum to 1."
 
 
 def urn(seen: list, n_draws: int, pseudocounts: list, _: Any = None) -> dict[tuple, float]:
-    sequences = list(itertools.product(range(len(pseudocounts)), repeat=n_draws))
-    counts = [tally(sequence, pseudocounts) for sequence in sequences]
+    paths = list(itertools.product(range(len(pseudocounts)), repeat=n_draws))
+    counts = [tally(sequence, pseudocounts) for sequence in paths]
     logs = log_marginal_likelihood(counts, tally(seen, pseudocounts) + pseudocounts)
-    return dict(zip(sequences, np.exp(logs), strict=True))
+    return dict(zip(paths, np.exp(logs), strict=True))
 
 
 def frozen_urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> dict[tuple, float]:
-    chances = next_throw(seen, pseudocounts)
-    return {draws: chances[list(draws)].prod() for draws in urn(seen, n_draws, pseudocounts)}
+    return sequences(n_draws, lambda _: enumerate(next_throw(seen, pseudocounts)))
 
 
 def long_urn(seen: list, n_draws: int, pseudocounts: list, _: Any) -> list[Aspect]:
@@ -83,6 +87,11 @@ def games(n_turns: int, alpha: float, base: Base, _: Any) -> dict[tuple, float]:
             turns = zip([words[k] for k in colours], jokers, strict=True)
             exact[tuple(turns)] = whole * math.prod(routes)
     return exact
+
+
+def jokers_cards(n_turns: int, alpha: float, base: Base, _: Any) -> dict[tuple, float]:
+    fresh = [((word, True), alpha * p) for word, p in base.chances.items()]
+    return sequences(n_turns, lambda turns: fresh + [((w, False), joker) for w, joker in turns])
 
 
 def fourth_word(*case: Any, per_type: bool = False) -> list[Aspect]:
@@ -130,17 +139,19 @@ def only(known: list, tokens: list) -> list:
 
 
 UNIGRAM_MISTAKES = {
-    "The denominator leaves out the pseudocount of <unk>.": lambda train, test, words, eta: (
-        unigram(train, test, words, eta) * (1 - eta / (len(train) + (len(words) + 1) * eta))
+    "The denominator leaves out the pseudocount of <unk>.": (
+        lambda train, test, words, eta: (
+            unigram(train, test, words, eta) * (1 - eta / (len(train) + (len(words) + 1) * eta))
+        )
     ),
-    "eta is the pseudocount of each type, not their total.": lambda train, test, words, eta: (
-        unigram(train, test, words, eta / (len(words) + 1))
+    "eta is the pseudocount of each type, not their total.": (
+        lambda train, test, words, eta: unigram(train, test, words, eta / (len(words) + 1))
     ),
     **log_loss(unigram),
-    "Unknown test tokens are skipped. Score them as <unk>.": lambda train, test, words, eta: (
-        unigram(train, only(words, test) or test, words, eta)
+    "Unknown test tokens are skipped. Score them as <unk>.": (
+        lambda train, test, words, eta: unigram(train, only(words, test) or test, words, eta)
     ),
-    "Unknown training tokens are dropped. Count them as <unk>.": lambda train, test, words, eta: (
-        unigram(only(words, train), test, words, eta)
+    "Unknown training tokens are dropped. Count them as <unk>.": (
+        lambda train, test, words, eta: unigram(only(words, train), test, words, eta)
     ),
 }

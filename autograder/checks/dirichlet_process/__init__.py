@@ -82,8 +82,8 @@ EXERCISES = [
             slack=LOG_SLACK,
             mistakes={
                 "A word of L letters goes on L - 1 times, not L times.": partial(text, goes_on=0),
-                "There is no cache: every word is spelled anew.": lambda words, *rest: sum(
-                    text([word], *rest) for word in words
+                "There is no cache: every word is spelled anew.": (
+                    lambda words, *rest: sum(text([word], *rest) for word in words)
                 ),
             },
         ),
@@ -109,9 +109,9 @@ EXERCISES = [
             glance=lambda rng: (some_positive(rng, 0.05, 20), round(rng.uniform(0.1, 0.9), 2), RNG),
             n_glanced=4,
             mistakes={
-                "The Beta's parameters are swapped.": lambda alpha, *_: [
-                    Aspect("the first weight", itemgetter(0), beta(alpha, 1))
-                ],
+                "The Beta's parameters are swapped.": (
+                    lambda alpha, *_: [Aspect("the first weight", itemgetter(0), beta(alpha, 1))]
+                )
             },
         ),
     ),
@@ -136,10 +136,13 @@ EXERCISES = [
             ],
             glance=some_pieces,
             n_glanced=6,
+            signs={
+                "Pieces with equal atoms stay apart. A dict merges them.": (
+                    lambda _, weights, atoms, *rest: len({*atoms}) < len(atoms)
+                )
+            },
             mistakes={
-                "This is the shortcut. In the walk, the dart can lie beyond the next piece too.": (
-                    partial(expected.walk, skip=True)
-                ),
+                "The dart can lie beyond the next piece too.": (partial(expected.walk, skip=True))
             },
         ),
         brackets="([",
@@ -157,7 +160,10 @@ EXERCISES = [
             glances=[(3, 0.01, UNIFORM, RNG), (3, 0.1, two_values(1, 0), RNG)],
             glance=lambda rng: some_future(rng)[1:],
             n_glanced=6,
-            mistakes={NEW_G: partial(future, [], mass=1e30)},
+            mistakes={
+                NEW_G: partial(future, [], mass=1e30),
+                "Equal values come together. Return them in the order drawn.": expected.grouped,
+            },
         ),
         Sampler(
             "So do more values, and with a large concentration",
@@ -168,6 +174,8 @@ EXERCISES = [
             draws=1200,
             glances=[(200, 100, UNIFORM, RNG)],
             glance_draws=20,
+            otherwise="Three values are right. Beyond them, a value must be repeated in "
+            "proportion to how often it was drawn, and the stick must not be cut short.",
         ),
     ),
     Exercise(
@@ -187,6 +195,9 @@ EXERCISES = [
             n_glanced=8,
             mistakes={
                 NEW_G: partial(future, mass=1e30),
+                "The posterior's base needs alpha, not alpha + N.": lambda seen, n, a, *rest: (
+                    future(seen, n, a + len(seen), *rest, mass=a + len(seen))
+                ),
                 "The posterior's concentration is alpha + N.": lambda *c: future(*c, mass=c[2]),
                 "A value that was observed several times must count that many times.": (
                     lambda seen, *rest: future(list(set(seen)), *rest)
@@ -194,8 +205,7 @@ EXERCISES = [
             },
         ),
         Sampler("So do many values", 1, expected.long_future).on(
-            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)],
-            draws=600,
+            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)], draws=600
         ),
     ),
 ]

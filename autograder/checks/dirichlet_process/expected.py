@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.common import Base
-from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import Continuous, after_visits, beta, poisson, summed, total
+from autograder.toolkit import Aspect, distributions
+from autograder.toolkit.distributions import Continuous, beta, marginal, poisson, summed, total
 from npb_lib.coin import Belief
 from npb_lib.dirichlet import log_marginal_likelihood
 from npb_lib.dirichlet_process import log_predictive, mass_moments
@@ -55,7 +55,7 @@ def stops_in_time(weights: Any, alpha: float, tolerance: float, _: Any) -> None:
     assert isinstance(weights, tuple) and min(weights) >= 0, "Return a list of lengths."
     left = 1 - sum(weights)
     assert left > -1e-9, "The weights sum to more than 1. Break each from what is left."
-    assert left < tolerance + 1e-9, "Too much of the stick is left."
+    assert left < tolerance + 1e-9, "Too much is left. Break until it is below tolerance."
     assert left + weights[-1] > tolerance - 1e-9, "The last piece was not needed. Stop sooner."
 
 
@@ -107,14 +107,14 @@ def is_values(values: Any, *case: Any) -> None:
 def pattern(values: Any, known: list) -> tuple:
     """Keep the values that are known, and name the others in order of appearance."""
     new = [value for value in dict.fromkeys(values) if value not in known]
-    return tuple(f"new {new.index(value) + 1}" if value in new else value for value in values)
+    return tuple(f"new value {new.index(value) + 1}" if value in new else value for value in values)
 
 
 def future(seen: list, n_draws: int, alpha: float, base: Base, *_: Any, mass: float = 0) -> list:
     """The values come from a process around the posterior's base, of concentration ``mass``."""
 
     def move(drawn: tuple, _: int) -> dict:
-        fresh = base.chances or {f"new {len(set(drawn) - set(seen)) + 1}": 1.0}
+        fresh = base.chances or {f"new value {len(set(drawn) - set(seen)) + 1}": 1.0}
         values = [*dict.fromkeys([*seen, *drawn, *fresh])]
         logs = log_predictive(values, seen, alpha, lambda v: math.log(fresh.get(v, 1e-300)))
         log_base = dict(zip(values, np.minimum(logs, 0), strict=True)).__getitem__
@@ -122,7 +122,14 @@ def future(seen: list, n_draws: int, alpha: float, base: Base, *_: Any, mass: fl
         return {(*drawn, value): chance for value, chance in zip(values, chances, strict=True)}
 
     ties = partial(pattern, known=[*seen, *base.chances])
-    return [Aspect("the pattern of repeats", ties, after_visits((), range(n_draws), move))]
+    return [
+        Aspect("the pattern of repeats", ties, distributions.after_visits((), range(n_draws), move))
+    ]
+
+
+def grouped(*case: Any) -> list[Aspect]:
+    [(label, ties, exact, _)] = future([], *case)
+    return [Aspect(label, ties, marginal(exact, lambda drawn: (*Counter(drawn).elements(),)))]
 
 
 def long_future(seen: list, n_draws: int, alpha: float, *rest: Any) -> list[Aspect]:

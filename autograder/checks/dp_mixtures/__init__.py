@@ -8,11 +8,12 @@ from numpy.random import Generator
 
 from autograder.checks import inputs
 from autograder.checks.chinese_restaurant.expected import keeps_the_rest
-from autograder.checks.common import LOG_SLACK, RENUMBERED, not_logged, out_of_order
+from autograder.checks.common import CARRIED, LOG_SLACK, altered, not_logged, out_of_order
 from autograder.checks.dp_mixtures import expected
 from autograder.checks.dp_mixtures.expected import density, seating, split_ratio, student, sweep
 from autograder.checks.inputs import one_of, some_positive, some_size, some_tokens
 from autograder.toolkit import RNG, Code, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import who_sits_together
 from npb_lib.mixtures import coclustering
 
 #: The notebook's ``log_coin``.
@@ -190,7 +191,7 @@ EXERCISES = [
             mistakes={
                 "These are counts. Divide by the number of samples.": (
                     lambda samples: coclustering(samples) * len(samples)
-                ),
+                )
             },
         ),
         Property("The central sample", 2, expected.is_central).on(
@@ -218,13 +219,9 @@ EXERCISES = [
             n_drawn=20,
             slack=LOG_SLACK,
             mistakes={
-                "The probability q of proposing this split is missing.": partial(
-                    split_ratio, power=0
-                ),
+                "The split's proposal probability q is missing.": partial(split_ratio, power=0),
                 "This multiplies by q. Divide by it.": partial(split_ratio, power=1),
-                "In q, the sides are not weighted by their sizes.": partial(
-                    split_ratio, sizes=False
-                ),
+                "In q, weigh the sides by their sizes.": partial(split_ratio, sizes=False),
             },
         ),
         Formula("A large table with tiny likelihoods", 1, split_ratio).on(
@@ -259,15 +256,10 @@ EXERCISES = [
             ],
             glance_draws=40,
             view=keeps_the_rest,
-            legend=RENUMBERED,
             mistakes={
                 NO_SIZES: partial(sweep, sizes=False),
-                "A new table gets a label that is in use. Labels may have gaps.": (
-                    expected.reseat_with_used_label
-                ),
-                NO_ALPHA: lambda data, labels, order, _, *rest: sweep(
-                    data, labels, order, 1, *rest
-                ),
+                **expected.MISNAMED,
+                NO_ALPHA: altered(sweep, 3, lambda _: 1),
             },
         ),
         Sampler("Reseats several in turn", 2, sweep).on(
@@ -279,13 +271,14 @@ EXERCISES = [
             glances=[([0, 0, 0, 0], [1, 1, 1, 1], [3, 0, 1], 1e6, GAUSSIAN, RNG)],
             glance=sweep_case,
             view=keeps_the_rest,
-            legend=RENUMBERED,
-            mistakes=out_of_order(sweep, "observations"),
+            mistakes=out_of_order(sweep, "observations") | expected.MISNAMED,
+            otherwise=CARRIED,
         ),
         Sampler("A restaurant too large to enumerate", 1, expected.sweep_by_word).on(
             cases=[(list("abcdef" * 3), list(range(6)) * 3, list(range(17, -1, -1)), 4, WORD, RNG)],
             draws=300,
             view=keeps_the_rest,
         ),
+        words=who_sits_together,
     ),
 ]

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.special import logsumexp, softmax
 
 from autograder.toolkit import Aspect, Code
-from autograder.toolkit.distributions import after_visits, summed
+from autograder.toolkit.distributions import after_visits, marginal, replaced, summed
+from autograder.toolkit.wording import who_sits_together
 from npb_lib.mixtures import NormalInverseWishart, coclustering, model, normal_wishart
 from npb_lib.partitions import partition_of
 
@@ -99,12 +100,16 @@ def sweep(data: list, labels: list, order: list, *rest: Any, sizes: bool = True)
     return after_visits(partition_of(labels), order, move)
 
 
-def reseat_with_used_label(data: list, labels: list, order: list, *rest: Any) -> dict:
-    """Reseat one observation, labelling a new table with the number of occupied ones."""
-    (i,) = order
-    places = moves(i, labels)
-    places[-1][i] = len(places) - 1
-    return summed(zip(map(partition_of, places), seating(i, data, labels, *rest[:2]), strict=True))
+def misnamed(names: Callable, data: list, labels: list, order: list, *rest: Any) -> dict:
+    """The sweep in which the choices get the labels ``names(others' labels, first labels)``."""
+
+    def move(z: tuple, i: int) -> dict:
+        places = [replaced(z, i, k) for k in names(z[:i] + z[i + 1 :], labels)]
+        return summed(
+            zip(places, seating(i, data, [k - min(z) for k in z], *rest[:2]), strict=True)
+        )
+
+    return marginal(after_visits(tuple(labels), order, move), partition_of)
 
 
 def sweep_by_word(data: list, labels: list, order: list, *rest: Any) -> list[Aspect]:
@@ -121,5 +126,17 @@ def sweep_by_word(data: list, labels: list, order: list, *rest: Any) -> list[Asp
         tokens = [i for i, x in enumerate(data) if x == word]
         visits = [tokens.index(i) for i in order if i in tokens]
         exact = sweep([word] * count, list(among(tokens, labels)), visits, *rest)
-        aspects.append(Aspect(f"the partition of the {word!r}s", partial(among, tokens), exact))
+        aspects.append(
+            Aspect(
+                f"the partition of the {word!r}s", partial(among, tokens), exact, who_sits_together
+            )
+        )
     return aspects
+
+
+NAMES: dict[str, Callable] = {
+    "A new table gets a label that is in use.": lambda z, _: [*sorted({*z}), len({*z})],
+    "Sort the labels, as their probabilities are.": lambda z, _: [*dict.fromkeys(z), max(z) + 1],
+    "New tables share a label. Find one at each visit.": lambda z, z0: [*sorted({*z}), max(z0) + 1],
+}
+MISNAMED = {message: partial(misnamed, names) for message, names in NAMES.items()}

@@ -7,11 +7,12 @@ from numpy.random import Generator
 from scipy.special import gammaln
 
 from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK
+from autograder.checks.common import CARRIED, LOG_SLACK
 from autograder.checks.gibbs_sampling import expected
 from autograder.checks.gibbs_sampling.expected import WHOLE_ALPHA, joint, shares, sweeps, tallies
 from autograder.checks.inputs import one_of, some_size, uneven_weights
 from autograder.toolkit import RNG, Exercise, Formula, Sampler, UsesRng
+from autograder.toolkit.wording import changes
 from npb_lib.finite_mixture import model
 
 RAIDS, GANGS = np.array([[2, 0], [0, 1], [2, 0]]), np.array([0, 1, 0])
@@ -123,9 +124,7 @@ EXERCISES = [
             draw=some_parameters,
             mistakes={
                 "The weights are left out.": lambda x, pi, phi: shares(x, np.ones_like(pi), phi),
-                "A word that occurs several times is counted only once.": (
-                    lambda x, pi, phi: shares(x > 0, pi, phi)
-                ),
+                "A repeated word is counted only once.": lambda x, pi, phi: shares(x > 0, pi, phi),
                 "These are not normalised. Each document's row must sum to 1.": (
                     lambda *case: np.exp(model.log_weights(*case))
                 ),
@@ -154,8 +153,16 @@ EXERCISES = [
             glance=lambda rng: (*some_state(rng, 2000, 4, (0.05, 1000)), RNG),
             n_glanced=6,
             view=expected.as_vectors,
+            signs={
+                "Draw an empty component's words too, from the prior.": (
+                    lambda draws, *_: all(any(len({*row}) == 1 for row in d[1:]) for d in draws)
+                )
+            },
             mistakes={
                 WHOLE_ALPHA: lambda x, z, k, a, *rest: expected.parameters(x, z, k, k * a, *rest),
+                "eta is the pseudocount of each word. Do not divide it by V.": (
+                    lambda x, z, k, a, eta, _: expected.parameters(x, z, k, a, eta / x.shape[1], _)
+                ),
                 "The word probabilities come from the prior, and ignore the documents.": (
                     lambda x, *rest: expected.parameters(0 * x, *rest)
                 ),
@@ -171,12 +178,9 @@ EXERCISES = [
             draws=3000,
             glances=[(0, np.array([0, 1]), np.array([[0, 1], [0.02, 0.98]]), RNG)],
             mistakes={
-                "The proposal is not symmetric, so the ratio needs q(back) / q(forward).": (
-                    partial(expected.steps, power=0)
-                ),
-                "The ratio of proposal probabilities is upside down.": (
-                    partial(expected.steps, power=-1)
-                ),
+                "The ratio needs q(back) / q(forward).": (partial(expected.steps, power=0)),
+                "The proposals' ratio is upside down.": partial(expected.steps, power=-1),
+                "Even a move uphill may be rejected, once q is allowed for.": expected.uphill,
                 "Every proposal is accepted.": lambda s, _, q, __: dict(enumerate(q[s])),
             },
         ),
@@ -197,6 +201,7 @@ EXERCISES = [
                 )
             },
         ),
+        words=lambda new, old, *_: f"{'stays at' if new == old else 'moves to'} state {new}",
     ),
     Exercise(
         "label_conditional",
@@ -251,12 +256,15 @@ EXERCISES = [
             glance=some_sweep,
             n_glanced=6,
             mistakes=expected.SWEEP_MISTAKES,
+            otherwise=CARRIED,
         ),
         Sampler("So does one among many documents", 1, sweeps).on(draw=some_large_sweep, draws=300),
         Sampler("Long documents, and an empty order", 1, sweeps).on(
             cases=[(CLEAR, 0 * GANGS, [], 2, 2, 1, RNG)],
             draw=some_clear_sweep,
             draws=4,
+            signs={"With an empty order, no label changes.": lambda _, *case: not case[2]},
         ),
+        words=changes("document {} moves to component {}", 1),
     ),
 ]

@@ -68,6 +68,12 @@ def steps(state: int, log_target: Array, proposal: Array, _: Any, power: int = 1
     return dict(enumerate(transition_matrix(log_target + shift, proposal)[state]))
 
 
+def uphill(state: int, log_target: Array, proposal: Array, _: Any) -> dict:
+    right = [*steps(state, log_target, proposal, _).values()]
+    row = np.where(log_target >= log_target[state], proposal[state], right)
+    return dict(enumerate(row)) | {state: row[state] + 1 - row.sum()}
+
+
 def conditional(counts: Array, labels: Array, j: int, *prior: Any) -> Array:
     is_j = np.arange(len(labels)) == j
     return softmax([joint(counts, np.where(is_j, k, labels), *prior) for k in range(prior[0])])

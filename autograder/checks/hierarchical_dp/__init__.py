@@ -8,11 +8,12 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK
+from autograder.checks.common import LEAVING, LOG_SLACK, altered
 from autograder.checks.hierarchical_dp import expected
 from autograder.checks.hierarchical_dp.expected import Tables, joint, next_dish, table_counts
 from autograder.checks.inputs import one_of, some_counts, some_positive, some_size, uneven_weights
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import each
 
 TABLES: Tables = [{0: [2], 1: [1]}, {0: [3, 1]}, {1: [2]}]
 PARENTS, ALPHAS, BASE = [None, 0, 0], [1.0, 2.0, 2.0], [0.2, 0.2, 0.6]
@@ -103,9 +104,11 @@ EXERCISES = [
                 "Each document is a restaurant of its own. Do not add their counts first.": (
                     lambda counts, *rest: table_counts(counts.sum(axis=0, keepdims=True), *rest)
                 ),
-                "The first customer finds 0 others, and always opens a table. Count from 0.": (
-                    partial(table_counts, first=1)
+                "A table's weight is alpha * beta[k], not beta[k].": altered(table_counts, 2, bool),
+                "The topics after a count of 0 are skipped.": altered(
+                    table_counts, 0, lambda counts: counts * np.cumprod(counts > 0, axis=1)
                 ),
+                **{text: partial(table_counts, cell=cell) for text, cell in expected.CELLS.items()},
             },
         ),
         Sampler("So do many", 1, expected.table_aspects).on(
@@ -116,6 +119,7 @@ EXERCISES = [
             n_glanced=8,
             glance_draws=60,
         ),
+        words=each("topic {index} has {}", ", "),
     ),
     Exercise(
         "dish_probability",
@@ -150,12 +154,8 @@ EXERCISES = [
             n_drawn=25,
             mistakes={
                 "The dishes are missing.": partial(joint, paying=0),
-                "Only the root's tables order from H. The others order from their parents.": (
-                    partial(joint, paying=99)
-                ),
-                "A dish is paid for once by each table of the root, not by each customer.": (
-                    partial(joint, count=sum)
-                ),
+                "Only the root's tables order from H, not the others.": (partial(joint, paying=99)),
+                "H is paid by each table, not by each customer.": partial(joint, count=sum),
             },
         ),
         Formula("Large tables, and extreme settings", 1, joint).on(
@@ -188,13 +188,16 @@ EXERCISES = [
                 ([{1: [1], 0: [1]}, {0: [1], 1: [90]}], [None, 0], [0.01, 20], BASE, 1, 0, RNG),
             ],
             view=expected.canonical,
+            mistakes=expected.SEAT_MISTAKES,
         ),
         Sampler("So do more", 2, expected.seatings).on(
             cases=[(CROWDED, CHAIN, [3, 2, 9], [0.8, 0.2], 2, 0, RNG)],
             draws=3000,
             glance=some_arrival,
             view=expected.canonical,
+            mistakes=expected.SEAT_MISTAKES,
         ),
+        words=expected.in_words,
     ),
     Exercise(
         "unseat",
@@ -223,11 +226,8 @@ EXERCISES = [
             glance=some_departure,
             n_glanced=8,
             view=expected.canonical,
-            mistakes={
-                "This picks a table uniformly. Pick a customer, so a table counts by its size.": (
-                    partial(expected.unseatings, weigh=bool)
-                )
-            },
+            mistakes={text: partial(expected.unseatings, weigh=w) for text, w in LEAVING.items()},
         ),
+        words=expected.in_words,
     ),
 ]

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import itemgetter
 from typing import Any
 
@@ -13,6 +13,7 @@ from scipy.special import softmax
 
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import normalised, total
+from autograder.toolkit.wording import table_changes
 from npb_lib.partitions import log_partition_probability, table_count_distribution
 from npb_lib.topics.model import log_joint
 
@@ -32,16 +33,14 @@ def topic_chances(in_document: Array, of_word: Array, *rest: Any, new: float = 1
 
 
 def table_sums(
-    doc_topic: Array, beta: Array, alpha: float, _: Any, *, first: int = 0
+    doc_topic: Array, beta: Array, alpha: float, _: Any, cell: Any = table_count_distribution
 ) -> list[dict]:
-    return [
-        total(table_count_distribution(first + n, weight)[first:] for n in counts)
-        for counts, weight in zip(doc_topic.T, alpha * beta, strict=True)
-    ]
+    columns = zip(doc_topic.T, alpha * beta, strict=True)
+    return [total(cell(n, weight) for n in counts) for counts, weight in columns]
 
 
-def table_counts(*case: Any, first: int = 0) -> dict[tuple, float]:
-    columns = table_sums(*case, first=first)
+def table_counts(*case: Any, cell: Any = table_count_distribution) -> dict[tuple, float]:
+    columns = table_sums(*case, cell=cell)
     return {
         counts: math.prod(column[count] for column, count in zip(columns, counts, strict=True))
         for counts in itertools.product(*columns)
@@ -86,53 +85,85 @@ def next_dish(*case: Any) -> float:
     return sum(chance for _, chance in chances(*case))
 
 
-def as_pairs(tables: Any) -> tuple:
-    """Write each restaurant as its tables, each a pair (dish, size)."""
+def canonical(tables: Any, *_: Any) -> tuple:
+    """Write a franchise as its tables, each a triple (restaurant, dish, size)."""
     assert isinstance(tables, tuple | list), "Return tables, the list of all the restaurants."
-    pairs = [[(dish, size) for dish in menu for size in menu[dish]] for menu in tables]
-    assert all(size > 0 for menu in pairs for _, size in menu), "Remove a table that is empty."
-    return tuple(tuple(sorted(menu)) for menu in pairs)
+    found = [(r, dish, n) for r, menu in enumerate(tables) for dish in menu for n in menu[dish]]
+    assert all(size > 0 for *_, size in found), "Remove a table that is empty."
+    return len(tables), tuple(sorted(found))
 
 
-def canonical(tables: Any, *_: Any) -> str:
-    """Write a franchise as the notebook does, with its dishes and table sizes in a fixed order."""
-    menus: Tables = [{} for _ in tables]
-    for menu, pairs in zip(menus, as_pairs(tables), strict=True):
-        for dish, size in pairs:
-            menu.setdefault(int(dish), []).insert(0, int(size) if size % 1 == 0 else size)
-    return str(menus)
+def in_words(outcome: tuple, tables: Tables, *_: Any) -> str:
+    return table_changes(outcome[1], canonical(tables)[1], "restaurant {0}, dish {1}")
 
 
-def seatings(*case: Any) -> dict[str, float]:
+def seatings(*case: Any) -> dict[tuple, float]:
     return normalised((canonical(tables), weight) for tables, weight in chances(*case[:-1]))
 
 
-def unseatings(tables: Tables, parents: list, r: int, dish: int, _: Any, weigh: Any = int) -> dict:
+def misweighed(tables: Tables, *rest: Any, new: Callable, old: Callable = int) -> dict:
+    """A table weighs ``old(size)``, and a new one alpha times ``new(franchise, r, dish)``."""
+    parents, alphas, base, r, dish, _ = rest
+    sizes = tables[r].get(dish, [])
+    joined = zip(map(canonical, arrivals(tables, parents, r, dish)), map(old, sizes), strict=False)
+    opened = with_sizes(tables, r, dish, [*sizes, 1])
+    ends = {canonical(opened): 1.0}
+    if r:
+        ends = misweighed(opened, *rest[:3], parents[r], dish, _, new=new, old=old)
+    weight = alphas[r] * new((tables, parents, alphas, base), r, dish)
+    return normalised([*joined, *((end, weight * chance) for end, chance in ends.items())])
+
+
+def from_parent(franchise: tuple, r: int, dish: int) -> float:
+    return next_dish(*franchise, franchise[1][r], dish) if r else franchise[3][dish]
+
+
+def unseatings(tables: Tables, parents: list, r: int, dish: int, _: Any, weigh: Any = list) -> dict:
     sizes, outcomes = tables[r][dish], []
-    for table, size in enumerate(sizes):
-        after = with_sizes(
-            tables, r, dish, sizes[:table] + [size - 1][: size - 1] + sizes[table + 1 :]
-        )
+    for table, (size, weight) in enumerate(zip(sizes, weigh(sizes), strict=True)):
+        fewer = sizes[:table] + [size - 1][: size - 1] + sizes[table + 1 :]
+        after = with_sizes(tables, r, dish, fewer)
         ends = {canonical(after): 1.0}
         if size == 1 and r:
             ends = unseatings(after, parents, parents[r], dish, _, weigh)
-        outcomes += [(state, chance * weigh(size)) for state, chance in ends.items()]
+        outcomes += [(state, chance * weight) for state, chance in ends.items()]
     return normalised(outcomes)
 
 
 def books_balance(change: int, result: Any, tables: Tables, parents: list, *rest: Any) -> None:
     """Apart from the customer, every restaurant gains just the tables that its children gain."""
     *_, r, dish, _ = rest
-    before, after = as_pairs(tables), as_pairs(result)
-    assert len(after) == len(before), "Return all the restaurants."
+    (size, before), (new_size, after) = canonical(tables), canonical(result)
+    assert new_size == size, "Return all the restaurants."
     gains: dict[tuple, int] = defaultdict(int, {(r, dish): -change})
     for sign, state in [(-1, before), (1, after)]:
-        for restaurant, menu in enumerate(state):
-            for k, size in menu:
-                gains[restaurant, k] += sign * size
-                gains[parents[restaurant], k] -= sign
+        for restaurant, k, size in state:
+            gains[restaurant, k] += sign * size
+            gains[parents[restaurant], k] -= sign
     for (restaurant, k), gain in gains.items():
         assert restaurant is None or gain == 0, (
             f"Restaurant {restaurant} has too {'many' if gain > 0 else 'few'} customers "
             f"of dish {k}. A parent gains or loses a customer exactly when a table opens or closes."
         )
+
+
+OWN = "A new table is weighed by the restaurant's own prediction. Use its parent's."
+NEW_TABLE: dict[str, Callable] = {
+    "A new table is weighed by the base. Below the root, use the parent's prediction.": (
+        lambda franchise, r, dish: franchise[3][dish]
+    ),
+    OWN: lambda franchise, r, k: next_dish(*franchise, r, k) if r else franchise[3][k],
+    f"{OWN} The root uses the base.": lambda franchise, r, k: next_dish(*franchise, r, k),
+    "A new table's weight is alpha times the parent's prediction, not alpha alone.": lambda *_: 1,
+}
+SEAT_MISTAKES = {text: partial(misweighed, new=new) for text, new in NEW_TABLE.items()} | {
+    "Every table has weight 1, not its size.": partial(misweighed, new=from_parent, old=bool)
+}
+CELLS: dict[str, Callable] = {
+    "The first customer finds 0 others, and always opens a table. Count from 0.": (
+        lambda n, weight: table_count_distribution(n + 1, weight)[1:]
+    ),
+    "The customers share one random number. Each needs a draw of their own.": (
+        lambda n, weight: -np.diff([1, *weight / (weight + np.arange(n)), 0])
+    ),
+}

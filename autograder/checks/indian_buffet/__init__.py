@@ -4,23 +4,10 @@ import numpy as np
 
 from autograder.checks import inputs
 from autograder.checks.common import LOG_SLACK, altered, not_logged
-from autograder.checks.indian_buffet.expected import (
-    MISTAKES,
-    as_form,
-    as_update,
-    columns,
-    crowd,
-    forms,
-    log_orders,
-    long_update,
-    posterior,
-    row_density,
-    row_update,
-)
+from autograder.checks.indian_buffet import expected
+from autograder.checks.indian_buffet.expected import MISTAKES, as_update, posterior, row_density
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.features.buffet import harmonic_number, left_ordered, log_buffet_probability
-
-UPDATE = "An outcome is shown as row i of the shared columns, then the number of its own."
 
 
 def matrix(*lines: str) -> np.ndarray:
@@ -89,9 +76,7 @@ EXERCISES = [
             n_drawn=24,
             mistakes={
                 "The largest column comes first, not last.": lambda Z: left_ordered(Z)[:, ::-1],
-                "The first customer is the most significant digit.": (
-                    lambda Z: left_ordered(Z[::-1])[::-1]
-                ),
+                "Row 0 is the most significant digit.": (lambda Z: left_ordered(Z[::-1])[::-1]),
             },
         ),
         Formula("Many customers", 1, left_ordered).on(
@@ -109,7 +94,7 @@ EXERCISES = [
             slack=LOG_SLACK,
             mistakes={
                 "The factorials of the numbers of equal columns are missing.": (
-                    lambda Z, alpha: log_buffet_probability(Z, alpha) + log_orders(Z)
+                    lambda Z, alpha: log_buffet_probability(Z, alpha) + expected.log_orders(Z)
                 ),
                 "The factor exp(-alpha H_N) is missing.": (
                     lambda Z, a: log_buffet_probability(Z, a) + a * harmonic_number(len(Z))
@@ -125,26 +110,32 @@ EXERCISES = [
     ),
     Exercise(
         "sample_buffet",
-        Property("Returns a row for each customer, and no empty column", 1, columns).on(
+        Property("Returns a row for each customer, and no empty column", 1, expected.columns).on(
             cases=[(1, 0.5, RNG), (3, 0.1, RNG), (9, 2, RNG), (300, 3, RNG)], repeats=8
         ),
         UsesRng("Draws from rng", 1, cases=[(4, 2, RNG)]),
-        Sampler("A few customers have the exact distribution", 2, forms).on(
+        Sampler("A few customers have the exact distribution", 2, expected.forms).on(
             cases=[(1, 1.7, RNG), (2, 1.4, RNG)],
             draw=lambda rng: (3, round(rng.uniform(0.5, 0.9), 2), RNG),
             draws=2000,
             glances=[(3, 0.001, RNG)],
-            view=as_form,
-            legend="Each matrix is shown as the list of its columns, in left-ordered form.",
-            mistakes={"alpha is not used.": altered(forms, 1, lambda _: 1)},
+            view=expected.as_form,
+            signs={
+                "Each old dish needs a random number of its own.": (
+                    lambda seen, *_: ((1, 1), (1, 1)) in seen and ((1, 1), (1, 0)) not in seen
+                )
+            },
+            mistakes={"alpha is not used.": altered(expected.forms, 1, lambda _: 1)},
         ),
-        Sampler("So has a crowd", 1, crowd).on(
+        Sampler("So has a crowd", 1, expected.crowd).on(
             cases=[(16, 3, RNG)],
             draws=600,
             glances=[(4, 120, RNG), (150, 1, RNG)],
             glance_draws=40,
-            view=columns,
+            view=expected.columns,
+            mistakes=expected.CROWD_MISTAKES,
         ),
+        words=expected.form_in_words,
     ),
     Exercise(
         "weight_posterior",
@@ -177,9 +168,7 @@ EXERCISES = [
             n_drawn=30,
             slack=LOG_SLACK,
             mistakes={
-                "The row's own features add to the variance.": (
-                    altered(row_density, 2, lambda _: 0)
-                ),
+                "Own features add to the variance.": altered(row_density, 2, lambda _: 0),
                 "The uncertainty about the weights adds to the variance.": (
                     altered(row_density, 4, lambda covariance: 1e-30 * covariance)
                 ),
@@ -201,7 +190,7 @@ EXERCISES = [
             repeats=20,
         ),
         UsesRng("Draws from rng", 1, cases=[(0 * PAIR, matrix("1", "1"), 0, [0], 2, 1, 1, 3, RNG)]),
-        Sampler("Draws the number of own features", 2, row_update).on(
+        Sampler("Draws the number of own features", 2, expected.row_update).on(
             cases=[
                 (PAIR[:1], matrix(""), 0, [], 0.9, 0.8, 1.5, 3, RNG),
                 (rows(3, -1.5), matrix("10", "11"), 1, [], 3, 0.4, 1.4, 4, RNG),
@@ -212,10 +201,9 @@ EXERCISES = [
                 (rows(0, 9, 0), matrix("10", "01", "00"), 1, [], 0.01, 0.2, 3, 1, RNG),
             ],
             view=as_update,
-            legend=UPDATE,
             mistakes=MISTAKES,
         ),
-        Sampler("Redraws shared features in order", 2, row_update).on(
+        Sampler("Redraws shared features in order", 2, expected.row_update).on(
             cases=[
                 (FOUR, matrix("01", "11", "01", "00"), 1, [1], 1, 1.2, 0.6, 0, RNG),
                 (rows(2, 2.4), matrix("110", "001"), 1, [1, 0], 1, 0.3, 1.5, 0, RNG),
@@ -228,19 +216,14 @@ EXERCISES = [
                 (rows(2, 2, 2), matrix("00", "10", "01"), 0, [1, 0], 1, 0.1, 2, 0, RNG),
             ],
             view=as_update,
-            legend=UPDATE,
             mistakes=MISTAKES,
         ),
-        Sampler("Does both", 1, row_update).on(
-            draw=some_update,
-            n_drawn=10,
-            draws=120,
-            view=as_update,
-            legend=UPDATE,
-            mistakes=MISTAKES,
+        Sampler("Does both", 1, expected.row_update).on(
+            draw=some_update, n_drawn=10, draws=120, view=as_update, mistakes=MISTAKES
         ),
-        Sampler("Handles many features", 1, long_update).on(
+        Sampler("Handles many features", 1, expected.long_update).on(
             draw=crowded, draws=100, view=as_update
         ),
+        words=expected.update_in_words,
     ),
 ]

@@ -10,20 +10,13 @@ from typing import Any
 import numpy as np
 
 from autograder.checks.common import altered, out_of_order
-from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import (
-    after_visits,
-    from_logs,
-    marginal,
-    normalised,
-    poisson,
-    replaced,
-    then,
-)
+from autograder.toolkit import Aspect, distributions
+from autograder.toolkit.distributions import from_logs, marginal, poisson, replaced, then
+from autograder.toolkit.wording import listed
 from npb_lib.features.buffet import harmonic_number, left_ordered, log_buffet_probability
 from npb_lib.features.model import Hyperparameters, log_joint, log_likelihood, weight_posterior
 
-MANY = "more dishes than that"
+MANY = "more than three dishes"
 
 
 def columns(result: Any, n: int, *_: Any) -> Any:
@@ -66,6 +59,19 @@ def crowd(n: int, alpha: float, _: Any) -> list[Aspect]:
     ]
 
 
+def wrong_rate(rate: Callable, n: int, alpha: float, _: Any) -> list[Aspect]:
+    return [Aspect("", len, poisson(sum(rate(alpha, i) for i in range(n)), 2000))]
+
+
+def form_in_words(form: Any, *_: Any) -> str:
+    dishes = (f"a dish for {listed(np.flatnonzero(column))}" for column in form)
+    return MANY if form == MANY else "; ".join(dishes) or "no dishes"
+
+
+def update_in_words(outcome: tuple, *_: Any) -> str:
+    return f"shared columns taken: {listed(np.flatnonzero(outcome[0]))}; own columns: {outcome[1]}"
+
+
 def log_orders(Z: np.ndarray) -> float:
     return sum(math.lgamma(n + 1) for n in Counter(map(tuple, left_ordered(Z).T)).values())
 
@@ -80,7 +86,9 @@ def row_density(x: Any, z: Any, n_own: int, mean: Any, covariance: Any, *sigmas:
     return log_likelihood((x - z @ mean)[None], np.array([loadings]), *sigmas)
 
 
-def row_update(X: Any, Z: Any, i: int, order: list, *rest: Any, slip: Any = None) -> dict:
+def row_update(
+    X: Any, Z: Any, i: int, order: list, *rest: Any, slip: Any = None, extra: int = 0
+) -> dict:
     """Return the chance of each (shared entries, number of own columns), from whole matrices.
 
     ``slip(n, others, had)`` multiplies the odds of having a feature that so many others have.
@@ -97,12 +105,12 @@ def row_update(X: Any, Z: Any, i: int, order: list, *rest: Any, slip: Any = None
         return log_joint(X, whole, hyper) + log_orders(whole[:, : len(z)])
 
     def move(z: tuple, k: int) -> dict:
-        place, n_own = shared.index(k), Z.shape[1] - len(shared)
+        place, n_own = shared.index(k), Z.shape[1] - len(shared) + extra
         off, on = (replaced(z, place, value) for value in (0, 1))
         error = math.log(slip(n, counts[k], z[place])) if slip else 0
         return from_logs([(off, score(off, n_own)), (on, score(on, n_own) + error)])
 
-    states = after_visits(tuple(Z[i, shared].tolist()), order, move)
+    states = distributions.after_visits(tuple(Z[i, shared].tolist()), order, move)
     return then(states, lambda z: from_logs(((z, j), score(z, j)) for j in range(max_own + 1)))
 
 
@@ -146,14 +154,27 @@ MISTAKES: dict[str, Any] = {
         row_update, slip=lambda n, m, _: (n - m) / m
     ),
     "The row's own columns must stay until the shared ones have been redrawn.": own_dropped,
+    "A column that only another row has is shared, not row i's own.": (
+        lambda X, Z, i, *rest: row_update(
+            X, Z, i, *rest, extra=sum((Z.sum(axis=0) == 1) & (Z[i] == 0))
+        )
+    ),
     "The last of N customers takes Poisson(alpha / N) new dishes, not Poisson(alpha).": (
         lambda X, *rest: altered(row_update, 4, lambda alpha: alpha * len(X))(X, *rest)
     ),
-    "The Poisson prior on the number of own columns has a factorial.": lambda *case: normalised(
-        (outcome, p * math.factorial(outcome[1])) for outcome, p in row_update(*case).items()
+    "The Poisson prior on the number of own columns has a factorial.": (
+        lambda *case: distributions.normalised(
+            ((outcome, p * math.factorial(outcome[1])) for outcome, p in row_update(*case).items())
+        )
     ),
-    "The number of own columns may be max_own itself.": (
-        altered(row_update, 7, lambda most: max(most - 1, 0))
-    ),
+    "There may be max_own own columns.": (altered(row_update, 7, lambda most: max(most - 1, 0))),
     **out_of_order(row_update, "columns", position=3),
+}
+
+
+CROWD_MISTAKES = {
+    "Customer i takes Poisson(alpha / i) new dishes, with no alpha in the divisor.": partial(
+        wrong_rate, lambda alpha, i: alpha / (i + alpha) if i else alpha
+    ),
+    "Customer i's new dishes have the rate alpha / i.": partial(wrong_rate, lambda a, _: a),
 }

@@ -8,17 +8,9 @@ import numpy as np
 from autograder.checks import inputs
 from autograder.checks.common import LOG_SLACK, not_logged
 from autograder.checks.infinite_hmm import expected
-from autograder.checks.infinite_hmm.expected import (
-    endless,
-    filtered,
-    flipped,
-    joint,
-    mean_moves,
-    purity,
-    state_chances,
-    taggings,
-)
+from autograder.checks.infinite_hmm.expected import filtered, flipped, joint, mean_moves
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import each
 
 TRANSITION = np.array([[0.0, 0.8, 0.2], [0.2, 0.2, 0.6], [0.5, 0.4, 0.1]])
 EMISSION = np.array([[0.0, 0.0, 0.0], [0.5, 0.1, 0.4], [0.4, 0.6, 0.0]])
@@ -114,7 +106,7 @@ EXAMPLE = (
 EXERCISES = [
     Exercise(
         "many_to_one",
-        Formula("Gives each state its commonest tag", 2, purity).on(
+        Formula("Gives each state its commonest tag", 2, expected.purity).on(
             cases=[
                 (["N", "V", "N", "N", "D"], [1, 1, 1, 2, 3]),
                 (["N"], [5]),
@@ -123,7 +115,7 @@ EXERCISES = [
             draw=some_labels,
             n_drawn=16,
             mistakes={
-                "This gives each tag a state. Give each state a tag.": lambda a, b: purity(b, a)
+                "Give each state a tag, not each tag a state.": lambda a, b: expected.purity(b, a)
             },
         ),
     ),
@@ -148,29 +140,27 @@ EXERCISES = [
     ),
     Exercise(
         "state_probabilities",
-        Formula("Between two different states", 3, state_chances).on(
+        Formula("Between two different states", 3, expected.state_chances).on(
             cases=[ALONE],
             draw=partial(some_token, same=False),
             n_drawn=24,
             mistakes={
                 "A new state must also move on, to the state after it.": (
-                    lambda *case: state_chances(*case, new=1 / case[5][case[4]])
+                    lambda *case: expected.state_chances(*case, new=1 / case[5][case[4]])
                 ),
                 "A new state must produce the word too, with probability 1 / V.": (
-                    lambda *case: state_chances(*case, new=case[-1])
+                    lambda *case: expected.state_chances(*case, new=case[-1])
                 ),
-                "Divide the move out by sizes[k] + alpha. A row of moves can be one short.": (
-                    expected.by_row_totals
-                ),
+                "Divide by sizes[k] + alpha. A row of moves can be short.": expected.by_row_totals,
             },
         ),
-        Formula("Between two tokens of one state", 2, state_chances).on(
+        Formula("Between two tokens of one state", 2, expected.state_chances).on(
             cases=[EXAMPLE],
             draw=partial(some_token, same=True),
             n_drawn=12,
             mistakes={
                 "When all three states are equal, the move out sees the move in.": (
-                    partial(state_chances, sees_itself=False)
+                    partial(expected.state_chances, sees_itself=False)
                 )
             },
         ),
@@ -191,7 +181,7 @@ EXERCISES = [
             draw=some_hmm,
             n_drawn=30,
             mistakes={
-                FORGETS_END: partial(endless, mean_moves),
+                FORGETS_END: partial(expected.endless, mean_moves),
                 "Count the move back to the boundary too, in column 0.": (
                     lambda *case: mean_moves(*case) * (np.arange(len(case[1])) > 0)
                 ),
@@ -212,15 +202,21 @@ EXERCISES = [
             repeats=4,
         ),
         UsesRng("Draws from rng", 1, cases=[([0, 1, 0], CYCLE, VAGUE, RNG)]),
-        Sampler("A short sentence has the exact distribution", 3, taggings).on(
+        Sampler("A short sentence has the exact distribution", 3, expected.taggings).on(
             cases=[([0, 1, 1], CYCLE, VAGUE, RNG), ([1, 1], CYCLE, VAGUE, RNG)],
             draws=1600,
             glances=[(*case, RNG) for case in SMALL],
             glance=lambda rng: (*some_hmm(rng), RNG),
             n_glanced=8,
             mistakes={
-                FORGETS_END: partial(endless, taggings),
-                FLIPS: partial(flipped, taggings),
+                FORGETS_END: partial(expected.endless, expected.taggings),
+                FLIPS: partial(flipped, expected.taggings),
+                "Going back, use the next state's column of transition, not its row.": partial(
+                    expected.backwards, lambda moves, later: moves[later[-1]]
+                ),
+                "Weigh by the move to the state just drawn, not to the last word's.": partial(
+                    expected.backwards, lambda moves, later: moves[:, later[:2][-1]]
+                ),
                 "Each state is right alone, but they must be drawn given each other.": (
                     lambda *case: expected.apart(expected.smoothed(*case)[0])
                 ),
@@ -232,5 +228,6 @@ EXERCISES = [
         Sampler("So does a longer one", 1, expected.each_state).on(
             cases=[([0, 1, 1, 0, 1, 0, 0] * 2, CYCLE, VAGUE, RNG)], draws=400
         ),
+        words=each("state {}"),
     ),
 ]

@@ -10,7 +10,7 @@ from scipy.special import softmax
 
 from autograder.checks.adapting import uncompiled
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import normalised
+from autograder.toolkit.distributions import marginal, normalised, sequences
 from npb_lib.dirichlet import log_marginal_likelihood, predictive
 from npb_lib.hmm import forward, forward_backward
 from npb_lib.tagging.enumeration import all_taggings
@@ -94,6 +94,13 @@ def apart(rows: np.ndarray) -> dict:
     """What comes of drawing each state from its own row."""
     options = itertools.product(range(rows.shape[1]), repeat=len(rows))
     return normalised((path, rows[range(len(rows)), path].prod()) for path in options)
+
+
+def backwards(move: Any, sentence: list, transition: Any, emission: Any, _: Any) -> dict:
+    """Draw from the end, weighing by ``move(transition, [0, the states drawn so far])``."""
+    rows = filtered(sentence, transition, emission)[::-1]
+    paths = sequences(len(rows), lambda s: enumerate(rows[len(s)] * move(transition, [0, *s])))
+    return marginal(paths, lambda path: path[::-1])
 
 
 def each_state(*case: Any) -> list[Aspect]:

@@ -8,13 +8,7 @@ from autograder.checks import inputs
 from autograder.checks.common import altered
 from autograder.checks.criteria import Product
 from autograder.checks.infinite_pcfg import expected
-from autograder.checks.infinite_pcfg.expected import (
-    as_tree,
-    listed_chart,
-    pairs,
-    posterior,
-    updated,
-)
+from autograder.checks.infinite_pcfg.expected import as_tree, listed_chart, pairs, updated
 from autograder.checks.inputs import some_tree
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.dirichlet import predictive
@@ -146,9 +140,7 @@ EXERCISES = [
                 "The left and right children are swapped.": (
                     altered(listed_chart, 1, lambda binary: binary.swapaxes(1, 2))
                 ),
-                "This is the weight of the best tree. Add up all the trees.": (
-                    partial(listed_chart, add=max)
-                ),
+                "This is the best tree's weight. Add up all.": (partial(listed_chart, add=max)),
             },
         ),
         Product("Too many trees to list", 1, expected.factored_chart).on(
@@ -174,7 +166,7 @@ EXERCISES = [
     Exercise(
         "sample_tree",
         UsesRng("Draws from rng", 1, cases=[with_chart([0, 1, 0, 1], *LOPSIDED)]),
-        Sampler("Has the exact distribution", 1, posterior).on(
+        Sampler("Has the exact distribution", 1, expected.posterior).on(
             cases=[with_chart([0, 1, 1], *LOPSIDED), with_chart([0, 1, 0, 0], *MATCHED)],
             draws=1400,
             glances=[with_chart([1], *LOPSIDED), with_chart([0] * 6, *RIGHTWARD)],
@@ -185,6 +177,7 @@ EXERCISES = [
                 "The left and right children are swapped in binary.": partial(
                     expected.by_node, lambda rules, lefts, rights: rules.T * lefts * rights
                 ),
+                "Draw both children's labels together.": partial(expected.by_node, expected.apart),
                 "A choice's weight includes that of its rule.": partial(
                     expected.by_node, lambda _, lefts, rights: lefts * rights
                 ),
@@ -197,6 +190,7 @@ EXERCISES = [
             draw=long_draw, view=as_tree, draws=400
         ),
         brackets="(",
+        words=expected.in_words,
     ),
     Exercise(
         "pair_weights",

@@ -96,6 +96,16 @@ def by_node(weigh: Callable[..., Any], words: list, chart: Any, binary: Any, _: 
     return normalised((tree, chance(tree, 0, len(words))) for tree in trees)
 
 
+def apart(rules: Any, lefts: Any, rights: Any) -> np.ndarray:
+    both = rules * lefts * rights
+    return np.nan_to_num(np.einsum("kbx,kyc,k->kbc", both, both, 1 / both.sum((1, 2))))
+
+
+def in_words(tree: tuple, *_: Any) -> str:
+    below = f"word {tree[1]}" if len(tree) == 2 else f"({' and '.join(map(in_words, tree[1:]))})"
+    return f"{tree[0]} over {below}"
+
+
 def first_split(words: list[int], *_: Any) -> list[Aspect]:
     n, name = len(words), "the number of words under the root's left child"
     chances = normalised((k, n_shapes(k) * n_shapes(n - k)) for k in range(1, n))

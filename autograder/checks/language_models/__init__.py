@@ -1,8 +1,7 @@
 """Checks for chapter 11: language models."""
 
 import math
-from collections.abc import Callable
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -10,42 +9,9 @@ from autograder.checks import inputs
 from autograder.checks.common import altered, is_possible, log_loss, out_of_order
 from autograder.checks.criteria import Product
 from autograder.checks.language_models import expected
-from autograder.checks.language_models.expected import (
-    Event,
-    additions,
-    as_state,
-    as_states,
-    averaged,
-    chains,
-    fewest_tables,
-    log_table,
-    probability,
-    removals,
-    sweeps,
-    written,
-)
+from autograder.checks.language_models.expected import additions, as_state, averaged, chains
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.seatings import Seating, with_customer
-
-
-def seating_sampler(
-    name: str, points: int, exact: Callable[..., dict], chain: bool = False, **options: Any
-) -> Sampler:
-    """A Sampler whose outcomes, states or else chains of them, are written out for the student."""
-
-    def write(outcome: Any, start: Any) -> str:
-        if chain:
-            return " then ".join(map(written, outcome, [(), *outcome]))
-        return written(outcome, as_state(start))
-
-    def readable(reference: Callable[..., dict]) -> Callable[..., dict]:
-        return lambda *case: {write(key, case[0]): p for key, p in reference(*case).items()}
-
-    return Sampler(name, points, readable(exact)).on(
-        view=lambda result, start, *_: write((as_states if chain else as_state)(result), start),
-        mistakes={text: readable(wrong) for text, wrong in options.pop("mistakes", {}).items()},
-        **options,
-    )
 
 
 def some_prior(rng: np.random.Generator, depth: int, zeros: bool = False) -> tuple:
@@ -58,7 +24,7 @@ def some_prior(rng: np.random.Generator, depth: int, zeros: bool = False) -> tup
     return discounts, strengths, inputs.some_size(rng, 3, 50_000)
 
 
-def some_events(rng: np.random.Generator, n_events: int, *lengths: int) -> list[Event]:
+def some_events(rng: np.random.Generator, n_events: int, *lengths: int) -> list[expected.Event]:
     words = inputs.some_words(rng, inputs.one_of(rng, 2, 3))
     rows = (
         inputs.some_tokens(rng, words, inputs.one_of(rng, *lengths) + 1) for _ in range(n_events)
@@ -66,7 +32,7 @@ def some_events(rng: np.random.Generator, n_events: int, *lengths: int) -> list[
     return [(tuple(row[:-1]), row[-1]) for row in rows]
 
 
-def some_franchise(rng: np.random.Generator, events: list[Event]) -> dict:
+def some_franchise(rng: np.random.Generator, events: list[expected.Event]) -> dict:
     state: Seating = ()
     for event in events:
         state = inputs.one_of(rng, *with_customer(state, *event))
@@ -125,10 +91,11 @@ SLOW = [0.99], [0.01], 25
 SPREADING = {("b",): {"y": [5]}, (): {"x": [3], "y": [1]}}
 COUNTING_MISTAKES = {
     "The shorter contexts count tokens. They should count tables.": expected.raw_counts,
-    "Repeats of an event are lost.": altered(fewest_tables, 0, set),
+    "Repeats of an event are lost.": altered(expected.fewest_tables, 0, set),
 }
 SWEEP_MISTAKES = {
-    **out_of_order(sweeps, "events", position=1),
+    **out_of_order(expected.sweeps, "events", position=1),
+    "A lone customer is skipped, but its parent's customer can move.": expected.skips_loners,
     "Remove the token first, and then add it.": expected.comes_first,
 }
 UNCHANGED = "When a table opens or closes, the parent should gain or lose a customer."
@@ -137,18 +104,18 @@ BOOKS = "Each table must have one customer of the same word in the parent restau
 EXERCISES = [
     Exercise(
         "predict",
-        Product("The empty context", 1, probability).on(
+        Product("The empty context", 1, expected.probability).on(
             cases=[(EXAMPLE, (), "states", *PRIOR), (EXAMPLE, (), "new", *PRIOR)],
             draw=lambda rng: some_query(rng, 0),
             n_drawn=6,
         ),
-        Product("Longer contexts", 2, probability).on(
+        Product("Longer contexts", 2, expected.probability).on(
             cases=[(EXAMPLE, ("united",), "states", *PRIOR), (DEEP, *ABX, *DEEP_PRIOR)],
             draw=lambda rng: some_query(rng, inputs.some_size(rng, 1, 5)),
             n_drawn=16,
-            mistakes=expected.level_mistakes(probability),
+            mistakes=expected.level_mistakes(expected.probability),
         ),
-        Product("Unseen contexts, and a strength or discount of 0", 1, probability).on(
+        Product("Unseen contexts, and a strength or discount of 0", 1, expected.probability).on(
             cases=[
                 ({}, *AX, [0.5, 0.5], [0, 0], 4),
                 (EXAMPLE, ("new",), "states", [0.5, 0.5], [0, 0], 10),
@@ -160,14 +127,14 @@ EXERCISES = [
     ),
     Exercise(
         "one_table_seating",
-        Formula("Bigrams", 2, fewest_tables).on(
+        Formula("Bigrams", 2, expected.fewest_tables).on(
             cases=[([AX, AX, BX],), ([],)],
             draw=lambda rng: (some_events(rng, 8, 1),),
             n_drawn=6,
             view=lambda franchise, _: expected.as_franchise(as_state(franchise)),
             mistakes=COUNTING_MISTAKES,
         ),
-        Formula("Longer contexts, and contexts of different lengths", 2, fewest_tables).on(
+        Formula("Longer contexts, and contexts of different lengths", 2, expected.fewest_tables).on(
             cases=[
                 ([ABX, ABX, (("c", "b"), "x"), (("<s>",), "x")],),
                 ([((), "x")] * 2,),
@@ -187,7 +154,7 @@ EXERCISES = [
             mistakes={
                 **log_loss(averaged),
                 "Average the events' log probabilities, not their probabilities.": (
-                    lambda *case: 1 / np.exp(log_table(*case)).mean()
+                    lambda *case: 1 / np.exp(expected.log_table(*case)).mean()
                 ),
             },
         ),
@@ -201,10 +168,10 @@ EXERCISES = [
             n_drawn=4,
             mistakes={
                 "This averages the samples' log probabilities. Average their probabilities.": (
-                    lambda *case: math.exp(-log_table(*case).mean())
+                    lambda *case: math.exp(-expected.log_table(*case).mean())
                 ),
                 "This averages the samples' perplexities. Average their probabilities.": (
-                    lambda *case: np.exp(-log_table(*case).mean(axis=0)).mean()
+                    lambda *case: np.exp(-expected.log_table(*case).mean(axis=0)).mean()
                 ),
             },
         ),
@@ -230,10 +197,8 @@ EXERCISES = [
             repeats=40,
         ),
         UsesRng("Draws from rng", 1, cases=[(DEEP, *ABX, *DEEP_PRIOR, RNG)]),
-        seating_sampler(
-            "Chooses every table with the exact probabilities",
-            3,
-            additions,
+        Sampler("Chooses every table with the exact probabilities", 3, additions).on(
+            view=as_state,
             cases=[
                 (DEEP, *ABX, *DEEP_PRIOR, RNG),
                 ({("a",): {"x": [1, 3]}, (): {"x": [2]}}, *AX, [0, 0], [1, 6], 50, RNG),
@@ -250,19 +215,19 @@ EXERCISES = [
             n_glanced=8,
             mistakes={
                 **expected.level_mistakes(additions),
+                **{m: partial(expected.misweighed, slip=s) for s, m in expected.NEW_TABLE.items()},
                 UNCHANGED: expected.parents_unchanged(additions),
-                "The discounts are not used.": altered(
-                    additions, 3, lambda discounts: [0] * len(discounts)
-                ),
+                "The discounts are not used.": altered(additions, 3, lambda d: [0] * len(d)),
             },
         ),
+        words=expected.in_words,
     ),
     Exercise(
         "remove_token",
         Property(
             "Removes one token, and keeps the parents in step",
             1,
-            is_possible(removals, as_state, f"Removing one token cannot lead here. {BOOKS}"),
+            is_possible(expected.removals, as_state, f"One removal cannot lead here. {BOOKS}"),
         ).on(
             cases=[
                 ({("a",): {"x": [1]}, (): {"x": [1]}}, *AX, RNG),
@@ -272,30 +237,25 @@ EXERCISES = [
             repeats=40,
         ),
         UsesRng("Draws from rng", 1, cases=[(CROWD, *AX, RNG)]),
-        seating_sampler(
-            "Chooses every customer uniformly",
-            2,
-            removals,
+        Sampler("Chooses every customer uniformly", 2, expected.removals).on(
+            view=as_state,
             cases=[(CROWD, *AX, RNG), (DEEP, *ABX, RNG)],
             draws=1600,
             glances=[({("a",): {"x": [1] * 9}, (): {"x": [1, 7, 1]}}, *AX, RNG)],
             glance=lambda rng: (*some_token(rng)[:3], RNG),
             n_glanced=6,
             mistakes={
-                "Every table is equally likely. It is every customer who should be.": (
-                    expected.any_table
-                ),
-                UNCHANGED: expected.parents_unchanged(removals),
+                "Give every customer the same chance, not every table.": (expected.any_table),
+                UNCHANGED: expected.parents_unchanged(expected.removals),
             },
         ),
+        words=expected.in_words,
     ),
     Exercise(
         "sweep",
         UsesRng("Draws from rng", 1, cases=[(DEEP, [ABX] * 2, *DEEP_PRIOR, RNG)]),
-        seating_sampler(
-            "Has the exact transition probabilities",
-            1,
-            sweeps,
+        Sampler("Has the exact transition probabilities", 1, expected.sweeps).on(
+            view=as_state,
             cases=[
                 ({("a",): {"x": [4]}, (): {"x": [1]}}, [AX] * 3, [0.3, 0.7], [2, 4], 2, RNG),
                 ({("a",): {"x": [1, 1]}, (): {"x": [1, 1]}}, [AX], [0.5, 0.3], [0, 0], 9, RNG),
@@ -303,16 +263,14 @@ EXERCISES = [
             draws=800,
             glances=[
                 ({("a",): {"x": [1]}, (): {"x": [1]}}, [], *PRIOR, RNG),
-                (fewest_tables([AX, BX]), [AX], [0.9, 0.5], [99, 1], 2, RNG),
+                (expected.fewest_tables([AX, BX]), [AX], [0.9, 0.5], [99, 1], 2, RNG),
             ],
             glance=some_visit,
             n_glanced=3,
             mistakes=SWEEP_MISTAKES,
         ),
-        seating_sampler(
-            "So has a sweep in a crowded franchise",
-            1,
-            sweeps,
+        Sampler("So has a sweep in a crowded franchise", 1, expected.sweeps).on(
+            view=as_state,
             cases=[
                 (SPREADING, scan, [0.99, 0], [0, 1e4], 3, RNG)
                 for scan in ([X, *[BY] * 6], [X, *[BY] * 4, X])
@@ -321,6 +279,7 @@ EXERCISES = [
             glances=[(CROWD, [AX, BY], [0.4, 0.7], [2, 5], 4, RNG)],
             mistakes=SWEEP_MISTAKES,
         ),
+        words=expected.in_words,
     ),
     Exercise(
         "train",
@@ -328,7 +287,7 @@ EXERCISES = [
             "Returns n_samples seatings of the events",
             1,
             is_possible(
-                chains, as_states, "Return n_samples franchises, each seating every event."
+                chains, expected.as_states, "Return n_samples franchises, each seating every event."
             ),
         ).on(
             cases=[
@@ -339,10 +298,8 @@ EXERCISES = [
             repeats=12,
         ),
         UsesRng("Draws from rng", 1, cases=[([AX] * 4, 0, 2, [0.5, 0.5], [1, 1], 2, RNG)]),
-        seating_sampler(
-            "The samples have their exact joint distribution",
-            2,
-            chains,
+        Sampler("The samples have their exact joint distribution", 2, chains).on(
+            view=expected.as_states,
             cases=[
                 ([AX, AX], 0, 2, [0.3, 0.6], [2, 2], 2, RNG),
                 ([X] * 4, 0, 2, *SLOW, RNG),
@@ -354,16 +311,16 @@ EXERCISES = [
                 ([AX, AX, AX, AX, X], 0, 1, [0.99, 0.9], [0, 0], 400, RNG),
             ],
             glance_draws=160,
-            chain=True,
             mistakes={
                 "Every sample is the last state. Sweeps change a franchise in place, so keep a "
                 "copy.deepcopy of it.": expected.last_state_only,
+                "Start by adding the tokens at random.": partial(chains, slip="fewest"),
+                "Each sweep must go on from the one before.": partial(chains, slip="restart"),
                 "The burn-in sweeps are not run.": altered(chains, 1, lambda _: 0),
                 "There is one sweep too many.": altered(chains, 1, lambda burn_in: burn_in + 1),
-                "Keep each state after its sweep, not before.": (
-                    altered(chains, 1, lambda burn_in: burn_in - 1)
-                ),
+                "Keep states after sweeps, not before.": altered(chains, 1, lambda n: n - 1),
             },
         ),
+        words=expected.chain_in_words,
     ),
 ]

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from autograder.toolkit import distributions
 from autograder.toolkit.distributions import after_visits, marginal, normalised, summed, then
+from autograder.toolkit.wording import table_changes
 from npb_lib.seatings import Context, Seating, arrivals, departures, resized, serving, with_customer
 
 Event = tuple[Context, str]
@@ -39,15 +41,12 @@ def as_franchise(tables: Any) -> dict:
     return franchise
 
 
-@functools.lru_cache(maxsize=10_000)
-def written(state: Seating, start: Seating = ()) -> str:
-    """The dishes whose tables differ from those of ``start``, briefly enough for a chart."""
-    parts = []
-    for u, w in sorted({t[:2] for t in state + start}, key=lambda dish: (-len(dish[0]), dish)):
-        new, old = ([f"{t[2]:g}" for t in s[::-1] if t[:2] == (u, w)] for s in (state, start))
-        if new != old:
-            parts.append(f"{w}|{' '.join(u)}".rstrip("|") + f": {','.join(new) or 'none'}")
-    return "; ".join(parts) or "no change"
+def in_words(state: Seating, start: dict, *_: Any) -> str:
+    return table_changes(state, as_state(start))
+
+
+def chain_in_words(states: tuple, *_: Any) -> str:
+    return ". Then ".join(map(table_changes, states, [(), *states]))
 
 
 def weighed(state: Seating, event: Event, d: list, a: list, n_words: int, *_: Any) -> dict:
@@ -91,10 +90,16 @@ def sweeps(franchise: dict, events: list[Event], *prior: Any) -> dict:
     return after_visits(as_state(franchise), events, gibbs_step(*prior))
 
 
-def chains(events: list[Event], burn_in: int, n_samples: int, *prior: Any) -> dict:
+def chains(events: list[Event], burn_in: int, n_samples: int, *prior: Any, slip: str = "") -> dict:
     step = gibbs_step(*prior)
     sweep = functools.cache(lambda state: after_visits(state, events, step))
     states = after_visits((), events, lambda state, event: come(state, event, *prior))
+    if slip == "fewest":
+        states = {as_state(fewest_tables(events)): 1.0}
+    if slip == "restart":
+        return then(
+            states, lambda start: distributions.sequences(n_samples, lambda _: sweep(start).items())
+        )
     for _ in range(burn_in + 1):
         states = then(states, sweep)
     paths = marginal(states, lambda state: (state,))
@@ -114,6 +119,29 @@ def any_table(franchise: dict, context: Context, word: str, _: Any) -> dict:
         return then(fewer, lambda s: go(s, u[1:]) if u and len(s) < len(state) else {s: 1.0})
 
     return go(as_state(franchise), context)
+
+
+def misweighed(franchise: dict, context: Context, word: str, *prior: Any, slip: str) -> dict:
+    """Seat a customer in one restaurant at a time, each as if it stood alone."""
+    d, a, n_words, _ = prior
+
+    def go(state: Seating, u: Context) -> dict:
+        m, is_base = len(context) - len(u) if slip == "steps" else len(u), slip == "base" or not u
+        h = sum(weighed(state, (u if slip == "own" else u[1:], word), *prior).values())
+        h = 1 / n_words if is_base and slip not in ("root", "own") else h
+        own, rest = tuple(((), *t[1:]) for t in state if t[0] == u), [t for t in state if t[0] != u]
+        ends = normalised(arrivals(own, (), word, h, [(a[m], d[m])]).items())
+        ends = marginal(ends, lambda s: tuple(sorted(rest + [(u, *t[1:]) for t in s])))
+        return then(ends, lambda s: go(s, u[1:]) if u and len(s) > len(state) else {s: 1.0})
+
+    return go(as_state(franchise), context)
+
+
+def skips_loners(franchise: dict, events: list[Event], *prior: Any) -> dict:
+    def step(s: Seating, event: Event) -> dict:
+        return {s: 1.0} if sum(serving(s, *event).values()) == 1 else gibbs_step(*prior)(s, event)
+
+    return after_visits(as_state(franchise), events, step)
 
 
 def parents_unchanged(reference: Callable[..., dict]) -> Callable[..., dict]:
@@ -153,3 +181,11 @@ def level_mistakes(reference: Callable[..., Any]) -> dict[str, Any]:
             picked(lambda values, m: values[m::-1])
         ),
     }
+
+
+NEW_TABLE = {
+    "base": "A new table is weighed by 1 / n_words. Below the root, use the parent's prediction.",
+    "root": "The root is its own parent, since ()[1:] is (). Its base is 1 / n_words.",
+    "own": "A new table is weighed by the restaurant's own prediction. Use its parent's.",
+    "steps": "Index the hyperparameters by the context's length, not by the steps taken up.",
+}

@@ -11,17 +11,9 @@ from autograder.checks import inputs
 from autograder.checks.common import LOG_SLACK, altered, not_logged
 from autograder.checks.criteria import Product, UsesOnlyRng
 from autograder.checks.phrase_alignment import expected
-from autograder.checks.phrase_alignment.expected import (
-    blocks,
-    em_step,
-    hmm,
-    mistakes,
-    model1,
-    swapped,
-    together,
-    toggled,
-)
+from autograder.checks.phrase_alignment.expected import blocks, em_step, hmm, model1, swapped
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler
+from autograder.toolkit.wording import changes
 
 #: The two languages share a word, and "None" is not the null word.
 SPANISH, ENGLISH = ["la", "casa", "no", "None"], ["the", "house", "no", "The"]
@@ -196,9 +188,9 @@ EXERCISES = [
             draw=partial(some_corpus, repeats=False),
             n_drawn=12,
             mistakes={
-                "The null word has no row.": lambda *case: {
-                    f: row for f, row in em_step(*case).items() if f
-                }
+                "The null word has no row.": (
+                    lambda *case: {f: row for f, row in em_step(*case).items() if f}
+                )
             },
         ),
         Formula("Repeated words", 1, em_step).on(
@@ -245,7 +237,7 @@ EXERCISES = [
     ),
     Exercise(
         "draws_probability",
-        Product("Different pairs", 2, together).on(
+        Product("Different pairs", 2, expected.together).on(
             cases=[([], [], {LA_THE: 1}, 2), ([LA_THE], [0.1], {}, 2)],
             draw=partial(some_draws, repeats=False),
             n_drawn=16,
@@ -253,7 +245,7 @@ EXERCISES = [
                 "Each draw must count the draws before it in the total.": expected.independent
             },
         ),
-        Product("Repeated pairs", 1, together).on(
+        Product("Repeated pairs", 1, expected.together).on(
             cases=[
                 ([LA_THE] * 2, [0.1] * 2, counts, 2)
                 for counts in ({LA_THE: 1, ("y", "and"): 2}, {})
@@ -272,7 +264,7 @@ EXERCISES = [
         Sampler("Two linked phrases", 2, swapped).on(
             cases=[([1, 0], 0, 1, EXAMPLE, RNG), ([0, 1], 1, 0, SKEWED, RNG), fair([0, 1], 0, 1)],
             draws=800,
-            mistakes=mistakes(swapped),
+            mistakes=expected.mistakes(swapped),
         ),
         Sampler("Null phrases, repeated phrases and longer sentences", 2, swapped).on(
             cases=[
@@ -289,8 +281,10 @@ EXERCISES = [
             ],
             glance=partial(some_step, exact=swapped),
             n_glanced=8,
-            mistakes=mistakes(swapped),
+            mistakes=expected.mistakes(swapped),
+            signs=expected.TINY,
         ),
+        words=changes("source phrase {}'s partner becomes {}", 0),
     ),
     Exercise(
         "toggle",
@@ -304,7 +298,7 @@ EXERCISES = [
             ],
             repeats=60,
         ),
-        Sampler("Links and unlinks with the exact probability", 3, toggled).on(
+        Sampler("Links and unlinks with the exact probability", 3, expected.toggled).on(
             cases=[
                 ([0, 1, 2, 3, None], 4, 4, REFRAIN, RNG),
                 ([0, None], 0, 0, SKEWED, RNG),
@@ -320,8 +314,10 @@ EXERCISES = [
                 ([*range(12)], 11, 11, RARE, RNG),
             ],
             n_glanced=10,
-            glance=partial(some_step, exact=toggled),
-            mistakes=mistakes(toggled),
+            glance=partial(some_step, exact=expected.toggled),
+            mistakes=expected.TOGGLE_MISTAKES,
+            signs=expected.TINY,
         ),
+        words=changes("source phrase {}'s partner becomes {}", 0),
     ),
 ]

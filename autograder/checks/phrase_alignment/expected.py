@@ -1,7 +1,7 @@
 """Chapter 12: adapters to the library, the forms of results, and known mistakes."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from functools import partial
 from itertools import product
@@ -11,7 +11,7 @@ import numpy as np
 
 from autograder.checks.adapting import log_draws, uncompiled
 from autograder.checks.common import altered
-from autograder.toolkit.distributions import from_logs, normalised, replaced
+from autograder.toolkit.distributions import from_logs, marginal, normalised, replaced
 from npb_lib.alignment import block_links, consistent_blocks
 from npb_lib.hmm import forward
 
@@ -118,16 +118,31 @@ def mistakes(exact: Callable[..., dict]) -> dict[str, Callable[..., dict]]:
         "The factors of null source phrases are left out.": changed("null_source"),
         "The factors of null target phrases are left out.": changed("null_target"),
         "The counts of the other sentences are left out.": changed("counts", lambda _: {}),
-        "The pairs of this sentence do not see each other in the counts.": (
-            partial(exact, draw=independent)
-        ),
-        "A pair that this sentence also links elsewhere has that in its count.": (
-            partial(exact, draw=unshared)
-        ),
+        "The sentence's pairs must count each other.": partial(exact, draw=independent),
+        "A pair also linked elsewhere here has that in its count.": (partial(exact, draw=unshared)),
         "Each state gets the other's probability.": opposite,
         "This is a Metropolis step. Divide a state's weight by the sum of both.": metropolis,
     }
 
 
+def recounted(count: Callable, partners: list, i: int, j: int, model: dict, _: Any) -> dict:
+    """Toggle a lone link, with ``count(pairs, i)`` in the counts for this sentence's pairs."""
+    pairs = {
+        s: (model["source"][s], model["target"][t]) for s, t in enumerate(partners) if t is not None
+    }
+    model = model | {"counts": Counter(model["counts"]) + Counter(count(pairs, i))}
+    lone = toggled([t if s == i else None for s, t in enumerate(partners)], i, j, model)
+    return marginal(lone, lambda state: replaced(tuple(partners), i, state[i]))
+
+
 def stays(result: Any, partners: list, *_: Any) -> None:
     assert result == tuple(partners), "There is no other state here, so return the same partners."
+
+
+TOGGLE_MISTAKES = mistakes(toggled) | {
+    "Take the toggled link out of the counts.": partial(recounted, lambda pairs, _: pairs.values()),
+    "A pair that this sentence links twice must count twice.": partial(
+        recounted, lambda pairs, i: {pairs[s] for s in pairs if s != i}
+    ),
+}
+TINY = {"Weights can be tiny. Add no epsilon.": lambda _, *case: np.max(case[3]["base"]) < 1e-12}

@@ -5,17 +5,11 @@ from functools import partial
 
 import numpy as np
 
-from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK, altered, is_possible, not_logged, out_of_order
+from autograder.checks import common, inputs
+from autograder.checks.common import LEAVING, LOG_SLACK, altered, is_possible, not_logged
 from autograder.checks.criteria import Product
 from autograder.checks.pitman_yor import expected
-from autograder.checks.pitman_yor.expected import (
-    as_move,
-    as_sweep,
-    fractions,
-    new_tables,
-    next_word,
-)
+from autograder.checks.pitman_yor.expected import as_move, fractions, new_tables, next_word
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
 from npb_lib.partitions import log_partition_probability as log_prob
 
@@ -66,7 +60,8 @@ CROWD = {"a": [20, 9, 4, 2, 1, 1], "b": [30, 5, 1], "c": [1] * 12}
 #: Each visit to b is likely to close a table, so it matters whether c is visited before or after.
 MERGING = {"b": [1, 1, 1], "c": [1, 1]}
 SWEEP_MISTAKES = {
-    **out_of_order(expected.sweeps, "dishes", position=1),
+    **common.out_of_order(expected.sweeps, "dishes", position=1),
+    "A dish with one table is skipped, but it can split.": partial(expected.sweeps, skip=1),
     "Unseat the customer first, and then seat them.": partial(expected.sweeps, step=-1),
 }
 
@@ -145,9 +140,7 @@ EXERCISES = [
             draws=1600,
             mistakes={
                 "The breaks are counted from 1, not from 0.": partial(fractions, shift=-1),
-                "The first break has alpha + discount, not alpha + 2 * discount.": (
-                    partial(fractions, shift=1)
-                ),
+                "The first break has one discount, not two.": (partial(fractions, shift=1)),
                 "The discount is not used.": altered(fractions, 2, lambda _: 0),
             },
         ),
@@ -213,7 +206,7 @@ EXERCISES = [
                 ),
             },
         ),
-        brackets="([",
+        words=expected.move_in_words,
     ),
     Exercise(
         "unseat",
@@ -229,12 +222,11 @@ EXERCISES = [
             glance=some_departure,
             view=as_move,
             mistakes={
-                "Every table is equally likely. It is every customer who should be.": (
-                    expected.any_table
-                )
+                **{text: partial(expected.misweighed, w) for text, w in LEAVING.items()},
+                "closed is about the table, not the whole dish.": expected.closed_if_gone,
             },
         ),
-        brackets="([",
+        words=expected.move_in_words,
     ),
     Exercise(
         "sweep",
@@ -248,7 +240,7 @@ EXERCISES = [
             glances=[({"a": [1]}, ["a"], {"a": 0.5}, 0, 0.5, RNG), (CAT, [], {}, 1, 0.5, RNG)],
             glance=some_sweep,
             n_glanced=6,
-            view=as_sweep,
+            view=expected.as_seating,
             mistakes=SWEEP_MISTAKES,
         ),
         Sampler("So has a sweep in a crowded restaurant", 1, expected.sweeps).on(
@@ -258,8 +250,9 @@ EXERCISES = [
             ],
             draws=900,
             glances=[(CROWD, list("cacb"), {"a": 0.5, "b": 0.2, "c": 0.1}, 5, 0.6, RNG)],
-            view=as_sweep,
+            view=expected.as_seating,
             mistakes=SWEEP_MISTAKES,
         ),
+        words=expected.sweep_in_words,
     ),
 ]

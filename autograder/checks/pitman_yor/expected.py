@@ -1,12 +1,12 @@
 """Chapter 9: adapters to the library, the forms of results, and known mistakes."""
 
 from collections.abc import Callable
-from itertools import groupby
 from typing import Any
 
 from autograder.checks.adapting import uncompiled
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import after_visits, beta, marginal, normalised, then
+from autograder.toolkit.wording import table_changes
 from npb_lib.partitions import expected_tables
 from npb_lib.seatings import Seating, arrivals, departures, resized, serving
 from npb_lib.sticks import fraction_parameters
@@ -41,36 +41,31 @@ def are_weights(weights: Any, n_sticks: int, *_: Any) -> None:
     assert sum(weights) <= 1 + 1e-9, "The weights cannot add up to more than the whole stick."
 
 
-def as_seating(tables: Any) -> Seating:
+def as_seating(tables: Any, *_: Any) -> Seating:
     assert isinstance(tables, dict), "The restaurant should be a dict."
     assert all(len(sizes) for sizes in tables.values()), "Remove a dish that has no tables."
     assert all(min(sizes) > 0 for sizes in tables.values()), "Remove a table that has no customers."
     return tuple(sorted(((), dish, size) for dish, sizes in tables.items() for size in sizes))
 
 
-def written(seating: Seating, *flag: bool) -> str:
-    """Write an outcome briefly enough for the feedback, as in ``cat: 1, the: 3+1, True``."""
-    dishes = [
-        f"{dish}: " + "+".join(reversed([f"{size:g}" for _, _, size in tables]))
-        for dish, tables in groupby(seating, key=lambda table: table[1])
-    ]
-    return ", ".join([*(dishes or ["empty"]), *map(str, flag)])
+def sweep_in_words(after: Seating, tables: dict, *_: Any) -> str:
+    return table_changes(after, as_seating(tables), "{1!r}")
 
 
-def as_sweep(tables: Any, *_: Any) -> str:
-    return written(as_seating(tables))
+def move_in_words(move: tuple, *case: Any) -> str:
+    return f"{sweep_in_words(move[0], *case)}, with {move[1]}"
 
 
-def as_move(result: Any, *_: Any) -> str:
+def as_move(result: Any, *_: Any) -> tuple:
     assert isinstance(result, tuple), "Return a pair: the restaurant, and True or False."
     assert len(result) == 2, "Return a pair: the restaurant, and True or False."
     assert result[1] in (True, False), "The second of the pair should be True or False."
-    return written(as_seating(result[0]), bool(result[1]))
+    return as_seating(result[0]), bool(result[1])
 
 
-def as_moves(tables: dict, chances: dict) -> dict[str, float]:
+def as_moves(tables: dict, chances: dict) -> dict[tuple, float]:
     n_tables = len(as_seating(tables))
-    return normalised((written(after, len(after) != n_tables), p) for after, p in chances.items())
+    return normalised(((after, len(after) != n_tables), p) for after, p in chances.items())
 
 
 def next_word(tables: dict, dish: str, base_prob: float, alpha: float, discount: float) -> float:
@@ -85,25 +80,30 @@ def unseatings(tables: dict, dish: str, _: Any) -> dict:
     return as_moves(tables, departures(as_seating(tables), (), dish))
 
 
-def sweeps(
-    tables: dict, order: list, base: dict, a: float, d: float, _: Any, step: int = 1
-) -> dict:
-    """With a ``step`` of -1, a customer comes before one goes."""
+def sweeps(tables: dict, order: list, *rest: Any, step: int = 1, skip: int = 0) -> dict:
+    """With a ``step`` of -1, a customer comes before one goes. A dish of ``skip`` tables stays."""
+    base, a, d, _ = rest
 
     def come(seating: Seating, dish: str) -> dict:
         return normalised(arrivals(seating, (), dish, base[dish], [(a, d)]).items())
 
-    first, second = [lambda seating, dish: departures(seating, (), dish), come][::step]
-    ends = after_visits(
-        as_seating(tables), order, lambda s, dish: then(first(s, dish), second, dish)
-    )
-    return marginal(ends, written)
+    def visit(seating: Seating, dish: str) -> dict:
+        first, second = [lambda seating, dish: departures(seating, (), dish), come][::step]
+        stays = len(serving(seating, (), dish)) == skip
+        return {seating: 1.0} if stays else then(first(seating, dish), second, dish)
+
+    return after_visits(as_seating(tables), order, visit)
 
 
-def any_table(tables: dict, dish: str, _: Any) -> dict:
+def misweighed(weigh: Callable, tables: dict, dish: str, _: Any) -> dict:
     start = as_seating(tables)
-    return as_moves(
-        tables, normalised((resized(start, k, -1), 1) for k in serving(start, (), dish))
+    ends = [resized(start, start.index(((), dish, size)), -1) for size in tables[dish]]
+    return as_moves(tables, normalised(zip(ends, weigh(tables[dish]), strict=True)))
+
+
+def closed_if_gone(tables: dict, dish: str, _: Any) -> dict:
+    return marginal(
+        departures(as_seating(tables), (), dish), lambda s: (s, not serving(s, (), dish))
     )
 
 

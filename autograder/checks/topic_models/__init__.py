@@ -8,11 +8,12 @@ from numpy.random import Generator
 from scipy.special import gammaln
 
 from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK, log_loss, out_of_order
+from autograder.checks.common import CARRIED, LOG_SLACK, log_loss, out_of_order
 from autograder.checks.inputs import one_of, some_positives, some_size, some_tokens
 from autograder.checks.topic_models import expected
 from autograder.checks.topic_models.expected import ONE_STEP, completion, proportions, sweeps
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import changes
 from npb_lib.topics.model import log_joint, topic_counts
 
 DOCUMENTS, TOPICS = [[0, 0, 1], [2, 2, 1]], [[0, 0, 1], [1, 1, 1]]
@@ -85,9 +86,7 @@ EXERCISES = [
             draw=lambda rng: (*topic_counts(*some_state(rng)), *some_positives(rng, 2, 0.01, 20)),
             slack=LOG_SLACK,
             mistakes={
-                "This is only log p(x | z). Add log p(z).": lambda n, *rest: log_joint(
-                    0 * n, *rest
-                ),
+                "This is log p(x | z). Add log p(z).": (lambda n, *rest: log_joint(0 * n, *rest)),
                 expected.DIVIDED: lambda by_doc, n, a, eta: log_joint(by_doc, n, a / len(n), eta),
                 "A rising factorial is Gamma(a + n) / Gamma(a). Some Gamma(a) are missing.": (
                     lambda n, m, a, eta: (
@@ -199,14 +198,15 @@ EXERCISES = [
             ],
             draws=2000,
             glance=partial(some_sweep, size=4),
+            otherwise=CARRIED,
             mistakes={
                 "The counts are not updated between visits.": expected.stale_sweeps,
                 **out_of_order(sweeps, "tokens"),
             },
         ),
         Sampler("A sweep of many tokens", 1, expected.first_visits).on(
-            draw=partial(some_sweep, n_visits=30, repeats=False, longest=30),
-            draws=200,
+            draw=partial(some_sweep, n_visits=30, repeats=False, longest=30), draws=200
         ),
+        words=changes("token ({}, {}) moves to topic {}", 1),
     ),
 ]

@@ -11,13 +11,7 @@ from autograder.checks import inputs
 from autograder.checks.common import LOG_SLACK, altered, out_of_order
 from autograder.checks.criteria import Product
 from autograder.checks.tree_substitution import expected
-from autograder.checks.tree_substitution.expected import (
-    after_sweep,
-    as_cuts,
-    parses,
-    sites,
-    split_chance,
-)
+from autograder.checks.tree_substitution.expected import after_sweep, parses, sites, split_chance
 from autograder.toolkit import RNG, Exercise, Formula, Sampler, UsesRng
 from npb_lib.grammars.substitution.fragments import (
     Address,
@@ -271,7 +265,7 @@ EXERCISES = [
         "sweep",
         UsesRng("Draws from rng", 1, cases=[sweep_case([DOGS], [set()], BOTH, 0.5, 1)]),
         Sampler("Has the exact transition probabilities", 5, after_sweep).on(
-            view=as_cuts,
+            view=expected.as_cuts,
             draws=800,
             cases=[
                 sweep_case([DOGS], [set()], [(0, (0,))], 0.8, 1),
@@ -295,16 +289,16 @@ EXERCISES = [
             ],
             glance=some_sweep,
             n_glanced=8,
+            signs=expected.SIGNS,
             mistakes={
                 **out_of_order(after_sweep, "nodes"),
                 "The nodes are visited in reverse.": altered(after_sweep, 2, reversed),
-                "The counts are not kept up to date from one tree to the next.": (
-                    partial(after_sweep, stale=True)
-                ),
+                "The counts are not updated between trees.": (partial(after_sweep, stale=True)),
             },
         ),
         Sampler("Works on 26 nodes", 2, expected.ends_of_sweep).on(
-            view=as_cuts, draws=120, draw=some_long_sweep
+            view=expected.as_cuts, draws=120, draw=some_long_sweep
         ),
+        words=expected.in_words,
     ),
 ]

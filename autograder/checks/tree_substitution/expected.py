@@ -73,6 +73,11 @@ def as_cuts(result: Any, trees: list[Fragment], *_: Any) -> tuple:
     return tuple(map(frozenset, result))
 
 
+def in_words(state: Cuts, _: list, __: list, order: list, *rest: Any) -> str:
+    said = (f"tree {j} {'cut' if at in state[j] else 'whole'} at {at}" for j, at in order)
+    return ", ".join(dict.fromkeys(said)) or "no change"
+
+
 def after_sweep(trees: list, cuts: list, order: list, *model: Any, stale: bool = False) -> dict:
     """With ``stale``, every tree sees the others as they were at the start."""
     start, pieces = tuple(map(frozenset, cuts)), functools.cache(elementary_trees)
@@ -103,3 +108,21 @@ def ends_of_sweep(trees: list, cuts: list, order: list, *model: Any) -> list[Asp
         return Aspect(f"whether the {label} two nodes visited are cut", statistic, exact)
 
     return [aspect("first", order[:2]), aspect("last", order[-2:])]
+
+
+def has_twins(_: list, trees: list, cuts: list, order: list, *rest: Any) -> bool:
+    cut = {j for j, address in order if address in cuts[j]}
+    return any(len({*elementary_trees(trees[j], cuts[j])}) <= len(cuts[j]) for j in cut)
+
+
+def has_two_above(_: list, trees: list, cuts: list, order: list, *rest: Any) -> bool:
+    return any(sum(at[:n] in cuts[j] for n in range(len(at))) > 1 for j, at in order)
+
+
+SIGNS = {
+    "It is right until a node is visited twice. Read its cut from the current state.": (
+        lambda _, trees, cuts, order, *rest: len({*order}) < len(order)
+    ),
+    "It is right until the fragments at a cut are equal. Count both of them.": has_twins,
+    "It is right until a node has two cuts above it. Use the nearest.": has_two_above,
+}

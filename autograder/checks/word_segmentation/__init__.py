@@ -6,26 +6,18 @@ from functools import partial
 import numpy as np
 
 from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK, altered, not_logged, out_of_order
+from autograder.checks.common import CARRIED, LOG_SLACK, altered, not_logged, out_of_order
 from autograder.checks.criteria import Product, RestoresCounts
 from autograder.checks.word_segmentation import expected
-from autograder.checks.word_segmentation.expected import (
-    Words,
-    bigram,
-    boundary,
-    joint,
-    next_word,
-    respelt,
-    scores,
-    transitions,
-)
+from autograder.checks.word_segmentation.expected import bigram, boundary, joint, transitions
 from autograder.toolkit import RNG, Exercise, Formula, Property, Sampler, UsesRng
+from autograder.toolkit.wording import each
 
 WORDS = ["a", "b", "aa", "ab", "ba", "A", "aba", "abab", "é1" * 4, "ab" * 10]
 LONG = "Abbé" * 6
 
 
-def some_words(rng: np.random.Generator, n_utterances: int = 0, words: list = WORDS) -> Words:
+def some_words(rng: np.random.Generator, n_utterances: int = 0, words: list = WORDS) -> list:
     n_utterances = n_utterances or inputs.some_size(rng, 1, 12)
     return [inputs.some_tokens(rng, words, int(rng.integers(1, 5))) for _ in range(n_utterances)]
 
@@ -98,7 +90,7 @@ NONO = [["nono"]], [(0, 2)], 1, 0.5, 2, 1, RNG
 EXERCISES = [
     Exercise(
         "token_scores",
-        Formula("Precision, recall and F", 3, scores).on(
+        Formula("Precision, recall and F", 3, expected.scores).on(
             cases=[
                 ([["look", "at", "it"], ["a", "aa"]], [["lookat", "it"], ["aa", "a"]]),
                 ([["a", "b"]], [["ab"]]),
@@ -107,18 +99,18 @@ EXERCISES = [
             draw=scores_case,
             n_drawn=20,
             mistakes={
-                "Precision and recall are swapped.": lambda gold, found: scores(found, gold),
-                "Give the scores from 0 to 100.": lambda *case: [s / 100 for s in scores(*case)],
-                "This is the mean of the utterances' scores. Add up the counts first.": (
-                    expected.mean_scores
-                ),
+                "Precision and recall are swapped.": lambda *pair: expected.scores(*pair[::-1]),
+                "Give the scores from 0 to 100.": lambda *case: [
+                    s / 100 for s in expected.scores(*case)
+                ],
+                "This is the utterances' mean score. Add the counts first.": (expected.mean_scores),
             },
         ),
         brackets="([",
     ),
     Exercise(
         "word_probability",
-        Product("Old and new words", 3, next_word).on(
+        Product("Old and new words", 3, expected.next_word).on(
             cases=[
                 ("no", {"no": 2}, 2, 1, 0.5, 2),
                 ("aaa", {}, 0, 3, 0.2, 1),
@@ -129,13 +121,13 @@ EXERCISES = [
             n_drawn=24,
             mistakes={
                 "A word of k symbols goes on k - 1 times, not k times.": partial(
-                    respelt, lambda word, alpha, p_stop, n_symbols: 1 - p_stop
+                    expected.respelt, lambda word, alpha, p_stop, n_symbols: 1 - p_stop
                 ),
                 "The base probability must be multiplied by alpha.": partial(
-                    respelt, lambda word, alpha, *_: 1 / alpha
+                    expected.respelt, lambda word, alpha, *_: 1 / alpha
                 ),
                 "Each symbol of the word has probability 1 / n_symbols.": partial(
-                    respelt, lambda word, alpha, p_stop, n_symbols: n_symbols ** len(word)
+                    expected.respelt, lambda word, alpha, p_stop, n_symbols: n_symbols ** len(word)
                 ),
             },
         ),
@@ -169,9 +161,7 @@ EXERCISES = [
             n_drawn=30,
             mistakes={
                 "This is the probability of one word, not of two.": lambda *c: 1 - boundary(*c),
-                "The extra word does not end its utterance, and that factor is missing.": (
-                    expected.without_endings
-                ),
+                "The extra word's factor for not ending is missing.": (expected.without_endings),
                 "The second word follows the first, so its denominator is larger by 1.": partial(
                     boundary, log_error=lambda *case: math.log1p(1 / (case[3] + case[5]))
                 ),
@@ -213,9 +203,7 @@ EXERCISES = [
                 "gamma and alpha are swapped.": lambda v, w, tables, gamma, alpha, *rest: bigram(
                     v, w, tables, alpha, gamma, *rest
                 ),
-                "A word's base probability is scaled by 1 - p_end.": altered(
-                    bigram, 5, lambda _: 0
-                ),
+                "A word's base is scaled by 1 - p_end.": altered(bigram, 5, lambda _: 0),
             },
         ),
         Product("The end of the utterance", 1, bigram).on(
@@ -240,10 +228,19 @@ EXERCISES = [
                 ("aaaaa", {"a": 10**5, "aa": 10**9}, RNG),
             ],
             glance=proposal_case,
+            signs={
+                "A string not in weights has weight 0, with no floor.": (
+                    lambda draws, _, weights, rng: any({*words} - {*weights} for words in draws)
+                )
+            },
             n_glanced=8,
             mistakes={
                 "A word's weight must be multiplied by the forward sum of all that precedes it.": (
                     partial(expected.greedy, end=-1)
+                ),
+                "The forward pass needs sum, not max.": partial(expected.greedy, end=-1, best=True),
+                "Long words are never drawn. A word may have any length.": altered(
+                    expected.proposals, 1, lambda menu: {w: menu[w] for w in menu if len(w) <= 20}
                 ),
                 "Each word is drawn without regard to the weight of what must follow it.": (
                     partial(expected.greedy, end=0)
@@ -253,6 +250,7 @@ EXERCISES = [
         Sampler("So has a long one", 1, expected.long_proposal).on(
             cases=[("abcd" * 10, {**ABC, "d": 0.3, "cd": 0.5, "bcd": 2, "abcd": 1}, RNG)], draws=200
         ),
+        words=each("{!r}"),
     ),
     Exercise(
         "gibbs_sweep",
@@ -276,12 +274,8 @@ EXERCISES = [
                 ([["a", "b"], ["ab"]] + [["a"], ["b"]] * 20, [(1, 1)], 1, 0.5, 2, 1, RNG),
             ],
             mistakes={
-                "The stretch's old words are still in n_words.": partial(
-                    expected.miscounted, False
-                ),
-                "The stretch's old words are not taken out first.": partial(
-                    expected.miscounted, True
-                ),
+                "The old words are still in n_words.": partial(expected.miscounted, False),
+                "The old words are not taken out first.": partial(expected.miscounted, True),
             },
         ),
         Sampler("So have several, in order", 3, transitions).on(
@@ -298,6 +292,7 @@ EXERCISES = [
             glance=sweep_case,
             n_glanced=8,
             mistakes=out_of_order(transitions, "sites", position=1),
+            otherwise=f"{CARRIED} A split adds 1 to n_words, and two equal words count twice.",
         ),
         Sampler("Annealing, and a larger text", 2, transitions).on(
             cases=[([["a", "b"], ["ab"]], [(0, 1)], 0.5, 0.5, 2, 0.3, RNG)],
@@ -306,5 +301,6 @@ EXERCISES = [
             n_glanced=4,
             mistakes={"power is not used.": altered(transitions, 5, lambda _: 1)},
         ),
+        words=expected.boundaries,
     ),
 ]

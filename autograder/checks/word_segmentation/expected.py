@@ -93,13 +93,15 @@ def proposals(utterance: str, weights: dict[str, float], _: Any = None) -> dict[
     return normalised((words, math.prod(map(weights.__getitem__, words))) for words in options)
 
 
-def greedy(utterance: str, weights: dict[str, float], _: Any, end: int) -> dict[tuple, float]:
-    """What comes of drawing each word from one ``end``, 0 or -1, by its own weight alone."""
+def greedy(utterance: str, weights: dict[str, float], _: Any, end: int, best: bool = False) -> dict:
+    """Draw each word from one ``end``, 0 or -1, by its weight, or that of its ``best`` path."""
     chances = {}
     for word in sorted({words[end] for words in proposals(utterance, weights)}):
         rest = utterance.removesuffix(word) if end else utterance.removeprefix(word)
-        for words, chance in (greedy(rest, weights, _, end) if rest else {(): 1}).items():
-            chances[(*words, word) if end else (word, *words)] = chance * weights[word]
+        ends = greedy(rest, weights, _, end, best) if rest else {(): 1}
+        ahead = max(math.prod(map(weights.__getitem__, words)) for words in ends) if best else 1
+        for words, chance in ends.items():
+            chances[(*words, word) if end else (word, *words)] = chance * weights[word] * ahead
     return normalised(chances.items())
 
 
@@ -131,6 +133,11 @@ def transitions(segmentation: Words, sites: list, *settings: Any) -> dict[tuple,
     score = functools.cache(lambda state: (state, power * joint(state, *prior)))
     start = tuple(map(tuple, segmentation))
     return after_visits(start, sites, lambda *visit: from_logs(map(score, either_way(*visit))))
+
+
+def boundaries(state: tuple, _: Words, sites: list, *rest: Any) -> str:
+    found = {(j, i): i in accumulate(map(len, state[j])) for j, i in sorted(sites)}
+    return ", ".join(f"{'split' if cut else 'joined'} at {site}" for site, cut in found.items())
 
 
 def miscounted(in_counts: bool, segmentation: Words, sites: list, *settings: Any) -> dict:
