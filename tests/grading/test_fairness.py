@@ -142,6 +142,13 @@ def test_a_second_attempt_shows_nothing_of_the_model_answer():
     assert "'T'" not in notebook.grade()[LEAF].criteria[0].failure.message
 
 
+def test_what_is_printed_is_shown_but_never_from_a_second_attempt():
+    notebook = Notebook().replace('alpha_t + flips.count("T")', "0")
+    notebook.leaf_does("print(update_prior.__code__.co_consts); return None")
+    printed = notebook.grade()[LEAF].criteria[0].failure.printed
+    assert "'H'" in printed and "'T'" not in printed
+
+
 def test_a_crash_on_one_input_costs_only_that_criterion():
     notebook = Notebook().replace(
         "    probability = 1.0",
