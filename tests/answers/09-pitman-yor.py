@@ -47,7 +47,7 @@ WRONG = {
         Edit("* base_prob", "* max(base_prob, 1e-6)"),
     ],
     "unseat": [
-        Edit("draw_index(own, rng)", "rng.integers(len(own))", named="equally likely"),
+        Edit("draw_index(own, rng)", "rng.integers(len(own))", named="picked uniformly"),
         Edit("del own[k]", "pass", named="no customers"),
         Edit("del tables[dish]", "pass", named="no tables"),
         Edit("return tables, closed", "return tables, not own"),
