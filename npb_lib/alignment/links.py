@@ -88,11 +88,11 @@ def alignment_error_rate(gold: Iterable[Links], predicted: Iterable[Links]) -> f
     >>> alignment_error_rate([parse_links("0-0 1?1 2?2")], [{(0, 0), (1, 1)}])
     0.0
     """
-    gold, predicted = list(gold), list(predicted)
+    gold, predicted = list(gold), list(map(set, predicted))
     if len(gold) != len(predicted):
         raise ValueError(f"There are {len(gold)} gold alignments and {len(predicted)} predicted.")
     hits = sum(
-        2 * len(right & found) + len(_possible(right) & found)
+        2 * len(found.intersection(right)) + len(found & _possible(right))
         for right, found in zip(gold, predicted, strict=True)
     )
     total = sum(map(len, gold + predicted))

@@ -4,6 +4,8 @@ from collections.abc import Hashable, Iterable
 from os import PathLike
 from typing import Any
 
+import numpy as np
+
 from npb_lib._core.text import read_lines, split_tokens
 from npb_lib._core.validation import check_token_lists
 
@@ -43,7 +45,7 @@ def check_pairs(pairs: Any, targets: Any = None) -> list[Pair]:
             raise TypeError("pairs is a set, which has no order. Pass sorted(pairs) or a list.")
         pairs = list(pairs)
         for index, pair in enumerate(pairs):
-            if not isinstance(pair, tuple | list) or len(pair) != 2:
+            if not isinstance(pair, tuple | list | np.ndarray) or len(pair) != 2:
                 raise TypeError(
                     f"Item {index} is not a (source, target) pair. Pass a list of pairs, "
                     f"{advice}, or the two sides as two arguments."

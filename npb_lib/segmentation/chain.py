@@ -30,6 +30,7 @@ class Chain(ABC):
         self.log_joint = 0.0
         self.acceptance_rate = 1.0
         self.trace = np.empty(0)  # of the sweeps that a segmenter's fit has run
+        self.votes, self.n_samples = np.zeros(len(lengths), np.int32), 0
 
     def sweep(self, power: float = 1.0, sampler: str = "boundary") -> float:
         """Redraw every boundary, or every utterance, with probabilities raised to ``power``.
@@ -42,6 +43,11 @@ class Chain(ABC):
         else:
             self.acceptance_rate = self._sweep_utterances(power) / (len(self.text.edges) - 1)
         return self.log_joint
+
+    def record(self) -> None:
+        """Count the present state as a sample: add a vote wherever a word starts."""
+        self.votes += self.lengths > 0
+        self.n_samples += 1
 
     def segmentation(self) -> list[list[Symbols]]:
         """Return the present words of each utterance."""

@@ -18,6 +18,9 @@ from npb_lib.segmentation._text import index_substrings, lengths_from_starts, ra
 from npb_lib.segmentation.chain import SAMPLERS, Chain
 from npb_lib.segmentation.segmenter import Segmenter
 
+#: A sweep gives a sample for the vote if its power is at least this.
+COOL = 0.85
+
 
 class SampledSegmenter(Segmenter):
     """What the unigram and the bigram segmenter share."""
@@ -36,7 +39,11 @@ class SampledSegmenter(Segmenter):
         def anneal(chain: Chain) -> Chain:
             def sweep(number: int) -> float:
                 still_to_go = (1 - annealing_power(number, n_annealed)) / 0.9
-                return chain.sweep(1 - (1 - first_power) * still_to_go, self.sampler)
+                power = 1 - (1 - first_power) * still_to_go
+                chain.sweep(power, self.sampler)
+                if power >= COOL and len(chains) > 1:
+                    chain.record()
+                return chain.log_joint
 
             chain.trace = run_sweeps(sweep, n_sweeps, earlier=chain.trace, progress=self.progress)
             return chain
@@ -72,9 +79,11 @@ class SampledSegmenter(Segmenter):
         return [make_chain(stream, text, random_lengths(text, rng), rng) for rng in rngs]
 
     def _vote(self, chains: list[Chain]) -> Chain:
-        """Return a state with each boundary that at least half of the chains have."""
+        """Return a state with each boundary that most of the chains' samples have."""
         stream, text = chains[0].stream, chains[0].text
-        shares = np.mean([chain.lengths > 0 for chain in chains], axis=0)
-        lengths = lengths_from_starts(text, shares >= 0.5)
+        if not any(chain.n_samples for chain in chains):  # interrupted early
+            return chains[0]
+        votes, n_samples = sum(c.votes for c in chains), sum(c.n_samples for c in chains)
+        lengths = lengths_from_starts(text, np.greater(votes, n_samples / 2))
         # Its tables are drawn from a fixed seed, so that a warm start finds the chains untouched.
         return self._chain_maker()(stream, text, lengths, np.random.default_rng(0))

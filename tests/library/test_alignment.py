@@ -284,7 +284,12 @@ def test_the_container_does_not_matter(synthetic):
     pairs, model = synthetic.pairs[:30], PhraseAligner(n_sweeps=4, random_state=0)
     expected = clone(model).set_params(operators=sorted(model.operators)).fit(pairs).phrases_
     model.set_params(operators=set(model.operators))
-    for outer, inner in (tuple, tuple), (iter, np.array), (list, iter):
+    for outer, inner in (
+        (tuple, tuple),
+        (iter, np.array),
+        (list, iter),
+        (lambda p: np.array(p, object), list),
+    ):
         assert model.fit(outer([tuple(map(inner, pair)) for pair in pairs])).phrases_ == expected
 
 

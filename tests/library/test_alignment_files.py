@@ -69,6 +69,7 @@ def test_possible_links_may_be_found_or_missed(tmp_path):
     assert alignment_error_rate(gold, [{(0, 0), (1, 1)}, set()]) == 0
     found = [{(0, 0), (1, 2), (3, 3)}, {(0, 0)}]
     assert alignment_error_rate(gold, found) == pytest.approx(1 - (1 + 2) / (4 + 2))
+    assert alignment_error_rate([[(0, 0)]], [[(0, 0), (0, 0)]]) == 0
     assert parse_links("0-0") == {(0, 0)}
 
 

@@ -11,6 +11,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GridSearchCV
 
 from npb_lib.datasets import load_phrases, load_sotu
+from npb_lib.fitting import spawn_rngs
 from npb_lib.segmentation import (
     BigramSegmenter,
     PenalisedEMSegmenter,
@@ -88,12 +89,18 @@ def test_a_warm_start_does_not_heat_the_chain_again(rng):
 
 
 def test_the_chains_vote_on_each_boundary(rng):
-    model = BigramSegmenter(n_sweeps=3, n_chains=3, random_state=rng).fit(random_text(rng))
-    samples = [chain.segmentation() for chain in model._run.state[0]]
+    text = random_text(rng)
+    model = BigramSegmenter(n_sweeps=10, n_chains=2, random_state=0).fit(text)
+    samples = []
+    for seed in spawn_rngs(0, 2):
+        chain = BigramSegmenter(random_state=seed).start(text)
+        for stage, power in enumerate(np.linspace(0.4, 1, 10)):
+            chain.sweep(power)
+            samples += [chain.segmentation()] if stage >= 7 else []
     assert samples[0] != samples[1]
     for words, *ballots in zip(model.segmentation_, *samples, strict=True):
         votes = Counter(cut for ballot in ballots for cut in accumulate(map(len, ballot)))
-        assert set(accumulate(map(len, words))) == {cut for cut in votes if votes[cut] >= 2}
+        assert set(accumulate(map(len, words))) == {cut for cut in votes if votes[cut] > 3}
 
 
 def large_alphabet():

@@ -39,8 +39,8 @@ class BigramSegmenter(SampledSegmenter):
     max_word_length
         Segmentations with a longer word have probability 0. Memory grows in proportion.
     n_chains
-        How many chains to run. The result has each boundary that at least half of their last
-        samples have, so with one chain it is the last sample.
+        How many chains to run. One gives its last sample. Several vote: the result has each
+        boundary that most of their samples have, counting the sweeps at a power of 0.85 or more.
     n_jobs
         How many chains to run at a time, or -1 for one on each core. The result is the same.
     warm_start
@@ -76,11 +76,11 @@ class BigramSegmenter(SampledSegmenter):
         p_stop: float = 0.2,
         p_end: float = 0.5,
         *,
-        n_sweeps: int = 500,
+        n_sweeps: int = 700,
         sampler: str = "boundary",
         first_power: float = 0.4,
         max_word_length: int = 20,
-        n_chains: int = 5,
+        n_chains: int = 4,
         n_jobs: int | None = None,
         warm_start: bool = False,
         progress: bool = False,

@@ -33,8 +33,8 @@ class UnigramSegmenter(SampledSegmenter):
     max_word_length
         Segmentations with a longer word have probability 0. Memory grows in proportion.
     n_chains
-        How many chains to run. The result has each boundary that at least half of their last
-        samples have, so with one chain it is the last sample.
+        How many chains to run. One gives its last sample. Several vote: the result has each
+        boundary that most of their samples have, counting the sweeps at a power of 0.85 or more.
     n_jobs
         How many chains to run at a time, or -1 for one on each core. The result is the same.
     warm_start
