@@ -48,7 +48,8 @@ class SampledSegmenter(Segmenter):
             chain.trace = run_sweeps(sweep, n_sweeps, earlier=chain.trace, progress=self.progress)
             return chain
 
-        voters = side_by_side(anneal, chains, self.n_jobs)
+        with run.advancing():
+            voters = side_by_side(anneal, chains, self.n_jobs)
         self.traces_ = [chain.trace for chain in voters]
         self.log_joint_ = self.traces_[0]
         chosen = voters[0] if len(voters) == 1 else self._vote(voters)

@@ -36,7 +36,7 @@ SAMPLED = [
     for model in (UnigramSegmenter, BigramSegmenter)
     for sampler in ("boundary", "blocked")
 ]
-ALL = [*SAMPLED, NGSSegmenter(), NGSSegmenter(2), MBDPSegmenter(), PenalisedEMSegmenter()]
+ALL = [*SAMPLED, NGSSegmenter(), NGSSegmenter(2), MBDPSegmenter(), PenalisedEMSegmenter(1.4)]
 each_model = pytest.mark.parametrize("model", ALL, ids=repr)
 texts = st.lists(st.text("ab $\0é😀\n", max_size=12), min_size=1, max_size=6).filter(any)
 

@@ -14,12 +14,14 @@ from npb_lib.datasets import load_phrases, load_sotu
 from npb_lib.fitting import spawn_rngs
 from npb_lib.segmentation import (
     BigramSegmenter,
+    MBDPSegmenter,
+    NGSSegmenter,
     PenalisedEMSegmenter,
     UnigramSegmenter,
     description_length,
     score_segmentation,
 )
-from tests.library.test_segmentation import ALL, SAMPLED, each_model
+from tests.library.test_segmentation import SAMPLED, each_model
 from tests.library.test_segmentation_samplers import random_text
 
 
@@ -119,7 +121,8 @@ def letters():
 @pytest.mark.parametrize("load", [large_alphabet, letters])
 @pytest.mark.parametrize(
     "model",
-    [UnigramSegmenter(random_state=0), BigramSegmenter(n_sweeps=100, random_state=0), *ALL[4:]],
+    [UnigramSegmenter(random_state=0), BigramSegmenter(n_sweeps=100, random_state=0)]
+    + [PenalisedEMSegmenter(), NGSSegmenter(), NGSSegmenter(2), MBDPSegmenter()],
     ids=repr,
 )
 def test_no_default_falls_below_the_trivial_baselines(model, load):

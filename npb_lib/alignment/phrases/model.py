@@ -158,8 +158,10 @@ class PhraseAligner(Aligner):
             chains = [(PhraseChain(model, blocks, rng), Samples(model)) for rng in rngs]
             return words, chains, n_sweeps // 2
 
-        words, chains, burn_in = start_or_continue(self, start, pairs).state
-        chains = side_by_side(partial(self._advance, burn_in=burn_in), chains, self.n_jobs)
+        run = start_or_continue(self, start, pairs)
+        words, chains, burn_in = run.state
+        with run.advancing():
+            chains = side_by_side(partial(self._advance, burn_in=burn_in), chains, self.n_jobs)
         first = chains[0][0]
         pooled = Samples(first.model)
         for _, samples in chains:
