@@ -33,7 +33,7 @@ def topic_chances(in_document: Array, of_word: Array, *rest: Any, new: float = 1
 
 
 def table_sums(
-    doc_topic: Array, beta: Array, alpha: float, _: Any, cell: Any = table_count_distribution
+    doc_topic: Array, beta: Array, alpha: float, *_: Any, cell: Any = table_count_distribution
 ) -> list[dict]:
     columns = zip(doc_topic.T, alpha * beta, strict=True)
     return [total(cell(n, weight) for n in counts) for counts, weight in columns]
