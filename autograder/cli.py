@@ -1,5 +1,6 @@
 """The ``npb`` command. Each subcommand imports what it needs, so that ``--help`` is quick."""
 
+import shlex
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -88,7 +89,7 @@ def release(course: Path, chapters: tuple[str, ...]) -> None:
 
     release(course, list(map(find_chapter, chapters)) or chapter_names(), _say)
     _say(f"Give the class {course / 'handout.zip'}. The rest of {course} is for you alone.")
-    _say(f"To grade: npb grade SUBMISSIONS --course {course}")
+    _say(f"To grade: npb grade SUBMISSIONS --course {shlex.quote(str(course))}")
 
 
 @main.command()

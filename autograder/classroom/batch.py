@@ -17,7 +17,7 @@ from autograder.classroom.course import Course
 from autograder.classroom.ledger import Ledger, open_ledger
 from autograder.classroom.migration import migrate
 from autograder.classroom.people import Person, Roster
-from autograder.classroom.policy import Policy, names
+from autograder.classroom.policy import Policy
 from autograder.classroom.publishing import publish, remarks, write_summaries
 from autograder.classroom.receiving import Reception
 from autograder.classroom.record import Marking, Received, Record, Records, digest
@@ -219,9 +219,8 @@ class Batch:
         grades = [one.ruling.grade for one in settled if one.ruling]
         view = ClassView(list(map(self._with_extensions, self._ledger.chapters.values())), grades)
         write_summaries(self.course, view, self._records, self._settled)
-        known = set().union(*(names(grade.person) for grade in grades))
-        for name in sorted(self._policy.extensions.keys() - known):
-            self.say(f"policy.toml gives an extension to {name}, who has handed nothing in.")
+        for remark in self._policy.slips(view):
+            self.say(remark)
         return view
 
     def _with_extensions(self, chapter: Chapter) -> Chapter:

@@ -15,6 +15,7 @@ from autograder.classroom.naming import (
     lms_owners,
     names_nobody,
     plain_owner,
+    upload_number,
     without_chapter,
 )
 from autograder.engine.reading import UnreadableError
@@ -34,6 +35,9 @@ class Submission(File):
     #: The chapter's folder in which nbgrader keeps it, and the ``timestamp.txt`` there.
     filed_under: str = ""
     timestamp: str = ""
+    #: If it came from an LMS: the folder that holds its download, and Canvas's number for it.
+    download: tuple[str, ...] = ()
+    upload: int = 0
 
     @property
     def lms(self) -> str:
@@ -122,7 +126,11 @@ def _claimed(files: list[File], source: Path) -> Iterator[tuple[File, Submission
     for file in files:
         index, parts = level[file.path], file.path.parts
         if parts[index] in from_lms:
-            yield file, _submitted(file, *from_lms[parts[index]])
+            found = _submitted(file, *from_lms[parts[index]])
+            found.download = parts[:index]
+            if found.lms == "canvas":
+                found.upload = upload_number(parts[index], found.owner.number)
+            yield file, found
             continue
         owner = sole_owner or _named_owner(parts[index:])
         below = parts[0 if sole_owner else index + 1 : -1]

@@ -11,6 +11,7 @@ from typing import Any
 
 from autograder.classroom.course import FORMAT, Course, read_json
 from autograder.classroom.ledger import Ledger
+from autograder.classroom.naming import upload_number
 from autograder.classroom.people import Roster
 from autograder.classroom.publishing import notebook_path
 from autograder.classroom.record import Marking, Received, Record, Records, digest
@@ -51,6 +52,8 @@ def migrate(course: Course, ledger: Ledger, roster: Roster, say: Callable[[str],
         for chapter in sorted((entered | data["graded"].keys()) & ledger.chapters.keys()):
             entry, points = entries.get(chapter, Entry()), ledger.chapters[chapter].points
             file = _rebuild(record, chapter, points, entry, data["graded"].get(chapter))
+            user = roster[student].canvas
+            file.upload = max(upload_number(part, user) for part in file.file.split("/"))
             if chapter in entered:
                 new = dataclasses.replace(entry, standing=_standing(file, points, entry))
                 ledger.enter(roster[student], chapter, entry, new)

@@ -111,6 +111,12 @@ def lms_owners(names: Iterable[str]) -> dict[str, tuple[Owner, bool]]:
     return found
 
 
+def upload_number(name: str, user: str) -> int:
+    """Return the attachment's number in a name that Canvas made, or 0 if it has none."""
+    found = (match["attachment"] for match in _canvas_readings(name) if match["user"] == user)
+    return int(next(found, None) or 0)
+
+
 def _typed(matches: list[re.Match[str]]) -> bool:
     """Whether several people typed one number, as in ``ada_2030_1_x`` and ``bob_2030_1_x``.
 

@@ -4,8 +4,10 @@ import functools
 import logging
 import math
 import tomllib
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from datetime import timedelta
+from difflib import get_close_matches
 from typing import Any
 
 from traitlets import import_item
@@ -13,6 +15,7 @@ from traitlets import import_item
 from autograder.chapters import find_chapter
 from autograder.classroom.course import Course
 from autograder.classroom.people import Person
+from autograder.classroom.view import ClassView
 from autograder.errors import CourseError
 
 _DEFAULTS = {"counts": "best", "late_percent_per_day": 0, "extensions": {}}
@@ -57,6 +60,24 @@ class Policy:
         else:
             points = round(score * self._percent / 100 * math.ceil(lateness / timedelta(1)), 2)
         return max(0, min(points, score))
+
+    def slips(self, view: ClassView) -> Iterator[str]:
+        """Yield a sentence on each setting that does not do what was probably meant."""
+        called = defaultdict(set)
+        for grade in view.grades:
+            for name in names(grade.person):
+                called[name].add(grade.person.id)
+        for name in sorted(self.extensions):
+            given = f"policy.toml gives an extension to {name}"
+            if name not in called:
+                close = "".join(f" Is it {n}?" for n in get_close_matches(name, called, 1))
+                yield f"{given}, but nobody of that name has handed anything in.{close}"
+            elif len(called[name]) > 1:
+                yield f"{given}, and so to each of {', '.join(sorted(called[name]))}."
+        if self._nbgraders or self._percent:
+            timed = {g.chapter for g in view.grades if g.marks and not g.due and (g.time or g.late)}
+            for chapter in sorted(timed):
+                yield f"{chapter} has no due date, so nobody pays the late penalty."
 
     @functools.cached_property
     def _plugin(self) -> Callable[[str, float, float], float | None]:

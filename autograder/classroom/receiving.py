@@ -1,7 +1,7 @@
 """Taking files into the record: a copy of each, with its chapter and its time."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from autograder.chapters import chapter_names
 from autograder.classroom.archives import File, listing
 from autograder.classroom.course import Course
-from autograder.classroom.intake import intake, notebooks_among
+from autograder.classroom.intake import Submission, intake, notebooks_among
 from autograder.classroom.people import Roster
 from autograder.classroom.record import Received, Record, Records, digest
 from autograder.classroom.submitted import (
@@ -92,22 +92,28 @@ class Reception:
         def is_new(path: object) -> bool:
             return done.isdisjoint((source.resolve() / str(path)).parents)
 
-        arrivals = []
         with intake(source, self.course.root) as download:
             for other in download.set_aside:
                 if is_new(other.path):
                     self.say(f"not graded: {other.path}: {other.reason}")
-            files = [file for file in download.submissions if is_new(file.path)]
-            for student, submissions in self.roster.enrol(files).items():
-                if doubt := self.roster[student].doubt:
-                    self.say(f"in doubt: {student}: {doubt}")
-                for file in submissions:
-                    arrived = Received(str(file.path), str(source.resolve()), stamp=file.timestamp)
-                    arrived.lms, arrived.late = file.lms, file.late
-                    self._read(student, file, arrived)
-                    arrived.chapter = arrived.chapter or file.filed_under
-                    arrivals.append((student, arrived))
-        self._sort_by_chapter(arrivals)
+            # A folder of several downloads must give what they would give one by one.
+            by_download = defaultdict(list)
+            for file in download.submissions:
+                if is_new(file.path):
+                    by_download[file.download].append(file)
+            for folder in sorted(by_download):
+                self._sort_by_chapter(list(self._arrivals(by_download[folder], source)))
+
+    def _arrivals(self, files: list[Submission], source: Path) -> Iterator[tuple[str, Received]]:
+        for student, submissions in self.roster.enrol(files).items():
+            if doubt := self.roster[student].doubt:
+                self.say(f"in doubt: {student}: {doubt}")
+            for file in submissions:
+                arrived = Received(str(file.path), str(source.resolve()), stamp=file.timestamp)
+                arrived.lms, arrived.late, arrived.upload = file.lms, file.late, file.upload
+                self._read(student, file, arrived)
+                arrived.chapter = arrived.chapter or file.filed_under
+                yield student, arrived
 
     def _sort_by_chapter(self, arrivals: list[tuple[str, Received]]) -> None:
         """A download is for the chapters that many handed in. A notebook of another has strayed."""
@@ -168,9 +174,8 @@ class Reception:
         """Return the file with an id, all that wait, or those that came only in a folder or zip."""
         files = [(record, file) for record in self.records.values() for file in record.files]
         if accepted and word == "all":
-            return [
-                (r, file) for r, file in files if file.doubtful and r.id(file) not in r.accepted
-            ]
+            doubtful = [(r, file) for r, file in files if file.doubtful or r.follows_late(file)]
+            return [(r, file) for r, file in doubtful if r.id(file) not in r.accepted]
         batch = str(Path(word).resolve())
         if any(file.batch == batch for _, file in files):
             elsewhere = {record.id(file) for record, file in files if file.batch != batch}

@@ -45,6 +45,8 @@ class Received:
     #: The system that it was downloaded from, and whether that marked it late.
     lms: str = ""
     late: bool = False
+    #: Canvas's number for it, which is greater for a later upload.
+    upload: int = field(default=0, compare=False)
     #: The chapter of the download that it came in, if that is another.
     strayed_into: str = ""
     #: Whether it was rebuilt from a course of format 1, which kept no copies.
@@ -145,6 +147,21 @@ class Record:
         known = self.files[self.files.index(file)]
         known.modified = min(known.modified, file.modified)
         known.duplicate |= file.duplicate
+
+    def follows_late(self, file: Received) -> bool:
+        """Whether Canvas calls a file on time, but an earlier upload of its chapter late.
+
+        Then it went to another assignment, or the due date was moved, and no name tells which.
+        """
+        if file.late:
+            return False
+        earlier = [
+            other
+            for other in self.files
+            if other.chapter == file.chapter and 0 < other.upload < file.upload
+            if not other.strayed_into and self.accepted.get(self.id(other), True)
+        ]
+        return bool({f.upload for f in earlier} - {f.upload for f in earlier if not f.late})
 
     def id(self, file: Received) -> str:
         """Return the short name by which the instructor accepts or rejects a file."""

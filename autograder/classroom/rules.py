@@ -80,7 +80,11 @@ class Case:
         attempts = list(map(self._attempt, self._distinct(eligible)))
         counted = max(attempts, key=self._rank, default=None)
         codes = {file.code for file in eligible}
-        others = [file for file in files if file.code not in codes]
+        others = [
+            file
+            for file in files
+            if file.code not in codes or (self.record.follows_late(file) and file not in eligible)
+        ]
         if counted:
             file, grade = counted.file, self._grade(counted, attempts, eligible)
         else:
@@ -114,6 +118,8 @@ class Case:
         if self.record.id(file) not in self.record.accepted:
             if file.strayed_into:
                 return "held", f"It was handed in for {file.strayed_into}, so it may be late."
+            if self._due and self.record.follows_late(file):
+                return "held", "It came after a late file, so it may be from another assignment."
             if file.stamp and not file.time and self._due:
                 return "held", f"Its timestamp.txt, {file.stamp!r}, is not a date in a known zone."
         marking = self.record.markings.get(file.code, Marking())

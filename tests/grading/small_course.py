@@ -9,6 +9,7 @@ import sys
 from types import SimpleNamespace
 
 from autograder import chapters, notebooks
+from autograder.classroom import naming
 from autograder.results import CriterionResult, ExerciseResult, Failure
 
 ONE, TWO = "01-first", "02-second"
@@ -59,7 +60,7 @@ def answers_in(text):
 
 def forget():
     """Drop all that is cached about the installed chapters."""
-    for module in (chapters, notebooks):
+    for module in (chapters, notebooks, naming):
         for value in vars(module).values():
             getattr(value, "cache_clear", bool)()
 

@@ -114,3 +114,9 @@ def test_the_term_goes_on(old, tmp_path):
     (tmp_path / "in/student-e.ipynb").write_text(json.dumps(original))
     assert "from 21.5 of 22 to 23 of 22" in npb("grade", tmp_path / "in", "--course", old)
     assert scores(old) == SCORES | {A: 23}
+
+
+def test_an_old_late_mark_cannot_be_dodged_in_another_assignment(old, tmp_path):
+    Notebook().plug_in().save(tmp_path / "hw2/studentc_103_999999_x.ipynb")
+    assert "waits for you" in npb("grade", tmp_path / "hw2", "--course", old)
+    assert scores(old) == SCORES

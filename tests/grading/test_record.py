@@ -114,6 +114,59 @@ def test_a_stray_waits_for_a_decision(desk, chapter):
     assert desk.score("a_101") == 2
 
 
+@pytest.mark.parametrize("batches", [["hw1", "hw2"], ["hw2", "hw1"]])
+@pytest.mark.parametrize("answer", ["2", "2b"])
+def test_a_late_student_cannot_be_on_time_in_another_assignment(desk, batches, answer):
+    desk.configure(ZERO)
+    desk.give("hw1/a_LATE_101_9001_x.ipynb")
+    desk.give("hw2/a_101_9101_again.ipynb", add=answer)
+    printed = [desk.grade(batch=batch) for batch in batches]
+    assert "a_101_9101_again.ipynb waits for you" in printed[-1]
+    assert desk.score("a_101") == 0
+    assert "from 0 of 6 to 6 of 6" in desk.grade("--accept", "all")
+
+
+def test_a_due_date_that_was_moved_in_canvas_holds_nothing(desk):
+    desk.configure(ZERO)
+    desk.give("first/a_LATE_101_9001_x.ipynb", subtract="0")
+    desk.give("moved/a_101_9001_x.ipynb", subtract="0")
+    desk.give("again/a_101_9101_x.ipynb")
+    for batch in ("first", "moved", "again"):
+        desk.grade(batch=batch)
+    assert desk.score("a_101") == 6
+
+
+def test_a_folder_of_downloads_hides_no_stray(desk):
+    desk.give("all/hw2/a_101_9101_stray.ipynb")
+    for student in ("a_101", "b_102"):
+        desk.give(f"all/hw1/{student}_9001_x.ipynb", subtract="0")
+        hand_in(desk.root.parent / f"all/hw2/{student}_9102_x.ipynb", TWO, double="2")
+    assert "handed in for 02-second" in desk.grade(batch="all")
+    assert desk.score("a_101") == 2
+
+
+def test_a_folder_of_moodle_downloads_has_one_row_for_a_person(desk):
+    desk.give("all/hw1/Student A_11_assignsubmission_file/x.ipynb")
+    hand_in(desk.root.parent / "all/hw2/Student A_21_assignsubmission_file/x.ipynb", TWO, halve="2")
+    assert "in doubt" not in desk.grade(batch="all")
+    assert [row["student"] for row in read_csv(desk.root / "grades.csv")] == ["Student_A_11"] * 2
+
+
+def test_settings_that_miss_their_aim_are_named(desk):
+    policy = "late_percent_per_day = 50\n[extensions]\nstudnta = 1\ntwin = 1"
+    desk.configure(policy=policy, due=None)
+    for student in ("studenta_LATE_101", "twin_102", "twin_103"):
+        desk.give(f"in/{student}_9001_x.ipynb")
+    printed = desk.grade(batch="in")
+    assert "01-first has no due date" in printed
+    assert "Is it studenta?" in printed
+    assert "each of twin_102, twin_103" in printed
+    desk.configure(policy=policy)
+    printed = desk.grade()
+    assert "from 6 of 6 to 3 of 6: the late penalty" in printed
+    assert "no due date" not in printed
+
+
 def test_rejecting_the_only_file_and_thinking_again_loses_nothing(desk):
     desk.give("in/a.ipynb", subtract="0")
     desk.grade(batch="in")
