@@ -3,6 +3,7 @@
 import shlex
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -141,13 +142,14 @@ def _sheet_command(system: str, summary: str) -> Callable[..., None]:
     def command(
         sheet: Path, course: Path, chapter: str | None, column: str | None, output: Path | None
     ) -> None:
-        from autograder.classroom.batch import current
+        from autograder.classroom.batch import current, note_groups
         from autograder.classroom.course import Course
         from autograder.lms.gradesheets import export
 
         output = output or sheet.with_name(f"{sheet.stem}-graded.csv")
         chapter = chapter and find_chapter(chapter)
-        for remark in export(system, current(Course(course), _say), sheet, output, chapter, column):
+        view, note = current(Course(course), _say), partial(note_groups, Course(course), _say)
+        for remark in export(system, view, sheet, output, chapter, column, note):
             _say(remark)
 
     return command

@@ -38,6 +38,13 @@ def current(course: Course, say: Say) -> ClassView:
     return Batch(course, say).refresh()
 
 
+def note_groups(course: Course, say: Say, chapter: str, groups: dict[str, list[str]]) -> None:
+    """Keep the members of a chapter's groups, so that the report does not call them missing."""
+    with course.locked():
+        Roster(course.root).note_groups(chapter, groups)
+    current(course, say)
+
+
 @dataclass
 class Batch:
     """One command's work on a course. Whatever the instructor should know goes to ``say``."""
@@ -87,6 +94,8 @@ class Batch:
         """Put back one student's files and rows, which nbgrader clears before it calls us."""
         with self._opened():
             student = FolderOwners(self._roster, self._records.on_disk()).find(folder_name)
+            if student != folder_name:
+                self._ledger.withdraw(folder_name, chapter)
             self._settle([student])
         return next((one.ruling for one in self._settled[student] if one.chapter == chapter), None)
 

@@ -181,6 +181,20 @@ class Ledger:
             if rows:
                 self._db.execute(self._tables[table].insert(), rows)
 
+    def withdraw(self, login: str, chapter: str) -> None:
+        """Remove the rows that nbgrader has just made for a second folder of one student."""
+        for work in self._rows("submitted_assignment", student_id=login):
+            if chapter in self.chapters and (
+                work.assignment_id == self._notebooks[chapter].assignment_id
+            ):
+                for notebook in self._rows("submitted_notebook", assignment_id=work.id):
+                    for table in ("grade", "comment"):
+                        self._delete(table, notebook_id=notebook.id)
+                self._delete("submitted_notebook", assignment_id=work.id)
+                self._delete("submitted_assignment", id=work.id)
+        if not self._rows("submitted_assignment", student_id=login):
+            self._delete("student", id=login, first_name=None, last_name=None, email=None)
+
     def introduce(self, person: Person) -> None:
         """Give the formgrader a student's name, unless it has one."""
         if not any(row.first_name or row.last_name for row in self._rows("student", id=person.id)):

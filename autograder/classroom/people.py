@@ -37,6 +37,8 @@ class Person:
     canvas: str = ""
     #: Moodle numbers them anew for each assignment: each number, with that assignment's chapters.
     moodle: dict[str, list[str]] = field(default_factory=dict)
+    #: For a Moodle group: its members' names by chapter, once a worksheet has given them.
+    members: dict[str, list[str]] = field(default_factory=dict)
     #: The system that hid their name, if one did.
     hidden_by: str = ""
     #: Why this may not be one whole person.
@@ -99,6 +101,12 @@ class Roster:
                 if not (self[student].canvas or self[student].moodle):
                     name = student.removesuffix(f"_{number}").replace("_", " ")
                     self._note(student, Owner(student, name, lms, number), files.values())
+        self._save()
+
+    def note_groups(self, chapter: str, groups: Mapping[str, list[str]]) -> None:
+        """Keep the names of each group's members for a chapter."""
+        for group, members in groups.items():
+            self._people.setdefault(group, self[group]).members[chapter] = members
         self._save()
 
     def _moodle_matches(self, owners: list[Owner], chapters: list[str]) -> dict[Owner, str]:

@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from autograder.classroom.course import Course
+from autograder.classroom.naming import letters
 from autograder.classroom.people import Person
 from autograder.classroom.view import Chapter, ClassView, Grade, Mark
 from autograder.files import write_csv, write_file
@@ -99,19 +100,25 @@ class ChapterSummary:
         )
         self.grades = [s.grades[self.name] for s in students if self.name in s.grades]
         self.scores = [grade.score for grade in self.grades if grade.score is not None]
+        lacking = self._lacking(students)
+        by_half = bool(self.grades) and 2 * len(lacking) <= len(students)
         #: Whether everyone should have handed it in by now.
-        self.expected = self.due <= now if self.due else 2 * len(self.grades) >= len(students) > 0
+        self.expected = self.due <= now if self.due else by_half
         extended = {student for student, due in chapter.extensions.items() if due > now}
         #: Those who should have and have not, by id.
-        self.missing = {
-            s.person.id: s.person
-            for s in students
-            if self.expected and self.name not in s.grades and s.person.id not in extended
-        }
+        self.missing = {p.id: p for p in lacking if self.expected and p.id not in extended}
         self.exercises = {name: ExerciseSummary(most) for name, most in chapter.points.items()}
         for grade in self.grades:
             for mark in grade.marks:
                 self._count(grade, mark)
+
+    def _lacking(self, students: list["Student"]) -> list[Person]:
+        """Return those with no work here, theirs or their group's. Groups owe only group work."""
+        groups = [grade.person.members for grade in self.grades if grade.person.members]
+        # Until this chapter's worksheet is seen, a group is taken to be as it last was.
+        members = {letters(n) for g in groups for n in g.get(self.name, g[max(g)])}
+        others = [student.person for student in students if self.name not in student.grades]
+        return [p for p in others if (groups if p.members else letters(p.name) not in members)]
 
     def _count(self, grade: Grade, mark: Mark) -> None:
         name, most = mark.result.name, mark.result.max_score

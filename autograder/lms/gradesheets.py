@@ -1,6 +1,7 @@
 """Putting a chapter's grades into the sheet of Canvas or Moodle, and changing nothing else."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 
 from autograder.classroom.people import Person
@@ -15,9 +16,18 @@ GradeSheet = CanvasSheet | MoodleSheet
 
 
 def export(
-    system: str, view: ClassView, path: Path, output: Path, chapter: str | None, column: str | None
+    system: str,
+    view: ClassView,
+    path: Path,
+    output: Path,
+    chapter: str | None,
+    column: str | None,
+    note_groups: Callable[[str, dict[str, list[str]]], None] | None = None,
 ) -> list[str]:
-    """Write a copy of the sheet with one chapter's grades, and return remarks to print."""
+    """Write a copy of the sheet with one chapter's grades, and return remarks to print.
+
+    If the sheet has groups, ``note_groups`` is given the chapter and each group's members.
+    """
     if output.exists() and output.samefile(path):
         raise CourseError("The output would overwrite the downloaded sheet. Choose another name.")
     chapter = _chosen(view, chapter)
@@ -41,6 +51,10 @@ def export(
             remarks += _fill(sheet, row, claims[position][0])
             count += 1
     sheet.table.write(output, sheet.separators)
+    if note_groups and isinstance(sheet, MoodleSheet):
+        groups = {g.person.id: names for g in grades if (names := sheet.members(g.person))}
+        if groups:
+            note_groups(chapter, groups)
     return [f"Wrote {count} grades for {chapter} to {output}.", *sheet.remarks, *remarks]
 
 

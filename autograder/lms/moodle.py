@@ -46,8 +46,7 @@ class MoodleSheet:
 
     def matches(self, person: Person) -> list[list[int]]:
         """Return each set of rows that could be the person's. A group has one for each member."""
-        alike = self._groups.get(letters(person.name), {})
-        groups = [alike[plain(person.name)]] if plain(person.name) in alike else [*alike.values()]
+        groups = self._groups_called(person.name)
         if not person.moodle:
             return self._directory.find(person) or groups
         if groups:  # the number in a group's folder is the group's, and no participant's
@@ -59,6 +58,17 @@ class MoodleSheet:
                 return [rows for rows in named if self._number(rows[0]) in numbers] or named
         rows = [position for n in numbers for position in self._by_number[n]]
         return [[position] for position in rows if self._could_be(person, position)]
+
+    def members(self, person: Person) -> list[str]:
+        """Return the names of a group's members. Anyone else has none."""
+        groups = self._groups_called(person.name)
+        if len(groups) != 1 or groups != self.matches(person):
+            return []
+        return [self.students[position][self._name].strip() for position in groups[0]]
+
+    def _groups_called(self, name: str) -> list[list[int]]:
+        alike = self._groups.get(letters(name), {})
+        return [alike[plain(name)]] if plain(name) in alike else [*alike.values()]
 
     def who(self, row: list[str]) -> str:
         """Name a row."""

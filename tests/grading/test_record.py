@@ -6,6 +6,8 @@ import shutil
 from datetime import UTC, datetime
 
 import pytest
+from bs4 import BeautifulSoup
+from nbgrader.apps.api import NbGraderAPI
 from nbgrader.converters import Autograde
 from nbgrader.coursedir import CourseDirectory
 
@@ -243,6 +245,38 @@ def test_an_odd_login_is_one_student_by_either_route(desk, batches):
         desk.grade(batch=batch)
     [row] = read_csv(desk.root / "grades.csv")
     assert (row["name"], row["score"]) == ("o'a", "4")
+
+
+def test_the_formgrader_lists_a_second_folder_only_until_it_is_taken_in(desk):
+    desk.give(f"in/o'a/{ONE}/{ONE}.ipynb", subtract="0")
+    desk.grade(batch="in")
+    student = read_csv(desk.root / "grades.csv")[0]["student"]
+    desk.give(f"small/submitted/o'a/{ONE}/{ONE}.ipynb", time=DUE)
+    config = Course(desk.root).config
+    api = NbGraderAPI(CourseDirectory(config=config), config=config)
+    assert [row["student"] for row in api.get_submissions(ONE)] == ["o'a", student]
+    assert api.autograde(ONE, "o'a")["success"]
+    assert [(row["student"], row["score"]) for row in api.get_submissions(ONE)] == [(student, 6)]
+    assert [row["id"] for row in api.get_students()] == [student]
+
+
+def test_a_moodle_groups_members_are_not_missing_once_the_worksheet_names_them(desk):
+    for number, name in enumerate(["Student A", "Student B", "Student C"], 11):
+        desk.give(f"alone/{name}_{number}_assignsubmission_file/x.ipynb")
+    hand_in(desk.root.parent / "together/Team_5_assignsubmission_file/x.ipynb", TWO, double="2")
+    with Course(desk.root).gradebook() as book:
+        book.update_or_create_assignment(TWO, duedate="2020-01-01")
+    desk.grade(batch="alone")
+    desk.grade(batch="together")
+    sheet = desk.root.parent / "sheet.csv"
+    sheet.write_text(
+        "Identifier,Full name,Group,Grade,Maximum Grade\nParticipant 21,Student A,Team,,8\n"
+        "Participant 22,Student B,Team,,8\nParticipant 23,Student C,Other,,8\n"
+    )
+    npb("export", "moodle", sheet, "--course", desk.root, "--chapter", 2)
+    report = BeautifulSoup((desk.root / "report.html").read_text("utf-8"), "html.parser")
+    [behind] = report.select("#behind tbody tr")
+    assert "Student C" in behind.text and f"Missing {TWO}." in behind.text
 
 
 def test_a_link_in_submitted_is_neither_graded_nor_written_through(desk):
