@@ -78,10 +78,9 @@ class Symbols(Vocabulary):
     def _check_all_unknown(self, sentences: list[list[Hashable]], name: str) -> None:
         """Refuse (id, count) pairs, and ids in place of strings or the reverse."""
         self.encode_tokens(sentences, name)
-        words, first = self[UNK_ID + 1 : -1], next(chain.from_iterable(sentences))
-        kinds = {isinstance(word, str) for word in words}
-        if first != UNK and kinds == {not isinstance(first, str)}:
-            raise TypeError(f"The model's words are like {words[0]!r}, but {name} has {first!r}.")
+        if words := self[UNK_ID + 1 : -1]:
+            tokens = (token for token in chain.from_iterable(sentences) if token != UNK)
+            Vocabulary(words).check_kind(tokens, name)
 
 
 def encode_training(sentences: Any, words: Iterable[Hashable] | None) -> tuple[Symbols, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -117,7 +118,9 @@ class Tagger(BaseEstimator):
 
     def _encode(self, sentences: Any) -> tuple[Corpus, np.ndarray]:
         check_is_fitted(self)
+        sentences = check_token_lists("sentences", sentences)
         corpus = self.vocabulary_.encode_tokens(sentences, "sentences")
+        self.vocabulary_.check_kind(chain.from_iterable(sentences), "sentences")
         if self.n_states_ > _most_states(corpus, 1):
             raise ValueError(
                 f"states * the length of sentences[{corpus.lengths.argmax()}] is over "

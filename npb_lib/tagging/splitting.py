@@ -71,7 +71,7 @@ def propose_split(
     beta = np.insert(old.beta, -1, rng.random() * old.beta[state])
     beta[state] -= beta[-2]
     states[anchors[1]] = len(beta) - 2
-    log_q = deal(model, states, beta, anchors, True, rng)
+    log_q = deal(model, states, beta, anchors, draw=True, rng=rng)
     return model.tagging(states, beta), log_q
 
 
@@ -83,7 +83,7 @@ def propose_merge(
     beta = old.beta.copy()
     beta[kept], beta[emptied] = beta[kept] + beta[emptied], 0.0
     merged = model.tagging(np.where(old.states == emptied, kept, old.states), beta)
-    return merged, deal(model, old.states, old.beta, anchors, False, rng)
+    return merged, deal(model, old.states, old.beta, anchors, draw=False, rng=rng)
 
 
 def log_weight_factor(model: Model, apart: Tagging, anchors: np.ndarray) -> float:

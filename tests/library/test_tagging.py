@@ -144,6 +144,11 @@ def test_the_score_sums_the_fitted_model_over_taggings(model, rng):
         model.score([[]])
 
 
+def test_ids_are_not_taken_for_new_words():
+    with pytest.raises(TypeError, match="like 'the'"):
+        BayesianHMM(2, n_sweeps=1).fit(TEXT).predict([[], [0, 1]])
+
+
 def test_a_set_of_sentences_is_refused_since_tags_could_not_be_matched_to_it():
     sentences = set(map(tuple, TEXT))
     for call in BayesianHMM().fit_predict, lambda text: frequent_word_tags(text, 2):
