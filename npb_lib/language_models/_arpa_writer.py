@@ -88,7 +88,7 @@ def _put_lines(
     stop: int,
 ) -> tuple[int, int]:
     """Fill the buffer with lines from ``ngram`` on. Return the next n-gram, and the bytes used."""
-    size = np.int64(0)
+    size = 0
     while ngram < stop and size < _BUFFER_SIZE:
         size = _put_number(buffer, size, logs.probability[ngram])
         buffer[size] = _TAB
@@ -112,10 +112,11 @@ def _put_number(buffer: np.ndarray, start: int, number: float) -> int:
     """Write a number between -1000 and 1000 as ``%.7f`` would. Return where it ends."""
     digits, ten = np.uint64(abs(number) * _ONE + 0.5), np.uint64(10)
     buffer[start] = _MINUS
-    point = start + (number < 0) + 1 + (digits >= 10 * _ONE) + (digits >= 100 * _ONE)
+    first = start + (number < 0)
+    point = first + 1 + int(digits >= 10 * _ONE) + int(digits >= 100 * _ONE)
     for place in range(_DECIMALS, 0, -1):
         buffer[np.uint64(point + place)], digits = _ZERO + digits % ten, digits // ten
     buffer[point] = _POINT
-    for place in range(point - 1, start + (number < 0) - 1, -1):
+    for place in range(point - 1, first - 1, -1):
         buffer[np.uint64(place)], digits = _ZERO + digits % ten, digits // ten
     return point + _DECIMALS + 1

@@ -95,6 +95,6 @@ def _lengthen(
             if k + AHEAD < n:
                 prefetch(buckets, homes[k + AHEAD])
             at = positions[k]
-            place = _search(buckets, np.int64(homes[k]), suffixes[at], firsts[at])
+            place = _search(buckets, homes[k], suffixes[at], firsts[at])
             ngram = buckets[place].ngram  # above its suffix's id, or else EMPTY
             suffixes[at] = max(ngram, suffixes[at])

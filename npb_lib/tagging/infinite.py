@@ -92,7 +92,7 @@ class InfiniteSampler:
 
     def drop_empty_states(self) -> None:
         """Give their weight back to the unused part, and number the others without gaps."""
-        used = self.counts.moves.any(axis=1)
+        used = self.counts.moves.sum(axis=1) > 0
         if not used[:-1].all():
             states = (np.cumsum(used, dtype=np.int32) - 1)[self.states]
             beta = np.append(self.beta[used], self.beta[~used].sum())
