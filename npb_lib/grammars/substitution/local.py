@@ -31,13 +31,14 @@ def local_step(
     rng: np.random.Generator,
 ) -> bool:
     """Resample one node's cut, and say if the proposal was accepted."""
+    was_cut = node.cut
     current, joined, split = list_options(state, tree, node, move)
     log_p_old = unseat_fragments(state, current, rng)
     log_join, log_split = log_frozen(state, joined), log_frozen(state, split)
     cut = rng.random() < math.exp(log_split - log_add(log_join, log_split))
     new = split if cut else joined
     accepted = metropolis_hastings_step(state, current, log_p_old, new, rng)
-    set_cut(state, tree, node, cut if accepted else node.old_cut)
+    set_cut(state, tree, node, cut if accepted else was_cut)
     return accepted
 
 
