@@ -21,6 +21,8 @@ from autograder.classroom.naming import (
 from autograder.engine.reading import UnreadableError
 from autograder.errors import CourseError
 
+# Copies in these have lost their times, so grading them would lift late penalties.
+_OUTPUTS = ("autograded", "feedback", "kept", "records", "handout.zip")
 _NOT_A_NOTEBOOK = "It is not a notebook."
 _NOBODY = "Its name is not a student's. Put it in a folder that is named after the student."
 
@@ -65,6 +67,8 @@ def intake(source: Path, course_root: Path) -> Iterator[Download]:
     """Yield a download's files, which can be read until the ``with`` block ends."""
     if source.resolve() == course_root:
         raise CourseError(f"That is the course itself. Did you mean {source / 'submitted'}?")
+    if any(source.resolve().is_relative_to(course_root / name) for name in _OUTPUTS):
+        raise CourseError(f"The course wrote {source}. Give what the students handed in.")
     with listing(source, leave_out=course_root) as files:
         download, by_owner = Download(), defaultdict(list)
         for file, submission in _claimed(files, source):

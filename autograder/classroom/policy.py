@@ -37,6 +37,9 @@ class Policy:
             self._percent = _number("late_percent_per_day", settings["late_percent_per_day"], 100)
             #: Extra days by student, and then by chapter, or by "" for all chapters.
             self.extensions = _extensions(settings["extensions"])
+        except tomllib.TOMLDecodeError as error:
+            hint = 'Write names and words in "straight quotes", and numbers without a unit.'
+            raise CourseError(f"{path}: {error}. {hint}") from error
         except (ValueError, CourseError) as error:
             raise CourseError(f"{path}: {error}") from error
         method = course.config.LateSubmissionPlugin.get("penalty_method", "none")
@@ -92,7 +95,7 @@ class Policy:
 
 def names(person: Person) -> set[str]:
     """Return what an extension may call someone."""
-    return {person.id, person.name, person.login} - {""}
+    return {person.id, person.name, person.login, person.canvas} - {""}
 
 
 def _extensions(table: Any) -> dict[str, dict[str, float]]:
@@ -104,12 +107,19 @@ def _extensions(table: Any) -> dict[str, dict[str, float]]:
             raise ValueError(f"{student} must stand above [extensions].")
         by_chapter = days if isinstance(days, dict) else {"all": days}
         extensions[student] = {
-            "" if chapter == "all" else find_chapter(chapter): _number(
-                f"The days of extension for {student}", value, 1000
-            )
-            for chapter, value in by_chapter.items()
+            _chapter(student, key): _number(f"The days of extension for {student}", value, 1000)
+            for key, value in by_chapter.items()
         }
     return extensions
+
+
+def _chapter(student: str, key: str) -> str:
+    """TOML reads ``a.b = 2`` as the chapter b of the student a."""
+    try:
+        return "" if key == "all" else find_chapter(key)
+    except CourseError as error:
+        hint = "" if key.isdigit() else f' If {student}.{key} is a login, put it in "quotes".'
+        raise ValueError(f"{error}{hint}") from error
 
 
 def _number(name: str, value: Any, most: float) -> float:

@@ -116,9 +116,11 @@ class Reception:
                 yield student, arrived
 
     def _sort_by_chapter(self, arrivals: list[tuple[str, Received]]) -> None:
-        """A download is for the chapters that many handed in. A notebook of another has strayed."""
-        handed_in = Counter(c for _, c in {(s, f.chapter) for s, f in arrivals if f.code})
-        assigned = sorted(c for c, n in handed_in.items() if 2 * n > max(handed_in.values()))
+        """A download is for the chapters that most handed in. A notebook of another has strayed."""
+        work = {(student, file.chapter) for student, file in arrivals if file.code}
+        handed_in, majority = Counter(c for _, c in work), len({s for s, _ in work}) // 2 + 1
+        enough = min(majority, max(handed_in.values(), default=0))
+        assigned = sorted(chapter for chapter, count in handed_in.items() if count >= enough)
         likely = assigned or self.chapters or list(self.course.settings["released"])
         taken, left_out = [], Counter[str]()
         for student, file in arrivals:

@@ -138,6 +138,15 @@ def test_a_due_date_that_was_moved_in_canvas_holds_nothing(desk):
     assert desk.score("a_101") == 6
 
 
+def test_two_strays_in_five_do_not_pass_for_the_assignment(desk):
+    for student in ("a_101", "b_102"):
+        desk.give(f"hw2/{student}_9101_stray.ipynb")
+    for student in ("c_103", "d_104", "e_105"):
+        hand_in(desk.root.parent / f"hw2/{student}_9102_x.ipynb", TWO, double="2")
+    desk.grade(batch="hw2")
+    assert desk.row("a_101")["status"] == desk.row("b_102")["status"] == "held"
+
+
 def test_a_folder_of_downloads_hides_no_stray(desk):
     desk.give("all/hw2/a_101_9101_stray.ipynb")
     for student in ("a_101", "b_102"):
@@ -152,6 +161,23 @@ def test_a_folder_of_moodle_downloads_has_one_row_for_a_person(desk):
     hand_in(desk.root.parent / "all/hw2/Student A_21_assignsubmission_file/x.ipynb", TWO, halve="2")
     assert "in doubt" not in desk.grade(batch="all")
     assert [row["student"] for row in read_csv(desk.root / "grades.csv")] == ["Student_A_11"] * 2
+
+
+@pytest.mark.parametrize("output", ["autograded", "feedback/a_101", "kept"])
+def test_what_the_course_wrote_is_not_taken_for_submissions(desk, output):
+    desk.configure(ZERO)
+    desk.give("in/a_LATE_101_9001_x.ipynb")
+    desk.grade(batch="in")
+    assert "The course wrote" in desk.grade(batch=f"small/{output}", fails=True)
+    desk.grade()
+    assert desk.score("a_101") == 0
+
+
+def test_an_extension_may_give_the_canvas_number(desk):
+    desk.configure(ZERO, "[extensions]\n101 = 1")
+    desk.give("in/a_LATE_101_9001_x.ipynb")
+    desk.grade(batch="in")
+    assert desk.score("a_101") == 6
 
 
 def test_settings_that_miss_their_aim_are_named(desk):
@@ -425,6 +451,8 @@ def test_a_plugin_that_fails_is_named(desk):
         ("late_percent = 10", "late_percent is not one of"),
         ('late_percent_per_day = "10%"', "must be a number from 0 to 100"),
         ("late_percent_per_day = 10%", "line 1"),
+        ("counts = best", "straight quotes"),
+        ("[extensions]\nstudent.a = 1", "If student.a is a login"),
         ('counts = "last"', '"best" or "latest"'),
         ("[extensions]\nlate_percent_per_day = 10", "must stand above"),
         ("[extensions]\na = { 7 = 1 }", "no chapter '7'"),
