@@ -30,6 +30,7 @@ def install() -> None:
     scipy = sys.modules["scipy"] = _Absent("scipy")
     for part in _PARTS.split():
         vars(scipy)[part] = sys.modules[f"scipy.{part}"] = _Absent(f"scipy.{part}")
+    vars(scipy.sparse)["issparse"] = lambda _: False  # the library asks this of its arguments
     for name, function in vars(special).items():
         if name[0] != "_" and getattr(function, "__module__", "") in (special.__name__, "scipy"):
             function.__module__ = "scipy"  # which is among the packages that an answer may use
