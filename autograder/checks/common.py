@@ -36,6 +36,8 @@ def two_values(first: Any, second: Any, *, chance: float = 0.3) -> Base:
 
 
 TWO_WORDS = two_values("a", "the")
+#: A long run from this base draws one word again and again.
+MOSTLY_A = two_values("a", "the", chance=0.9)
 MANY_WORDS = Code("lambda rng: f'w{rng.integers(1000)}'")
 
 

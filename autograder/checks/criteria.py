@@ -2,12 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable
 from typing import Any
 
-from autograder.student.wire import WATCH, as_result
 from autograder.toolkit import Formula, UsesRng
-from autograder.toolkit.trial import Failed, Trial
+from autograder.toolkit.formulas import watch
+from autograder.toolkit.trial import Trial
 
 
 class Product(Formula):
@@ -26,27 +25,18 @@ class RestoresCounts(Formula):
     """A ``Formula`` that may change its third argument, a dict of counts, but must put it back."""
 
     def test(self, trial: Trial) -> None:
-        def is_restored(afterwards: tuple, case: tuple) -> bool:
-            return Counter(afterwards[2]) == Counter(case[2])  # a count of 0 is as good as none
+        def is_restored(_: Any, now: dict, given: dict) -> bool:
+            return Counter(now) == Counter(given)  # a count of 0 is as good as none
 
         super().test(trial)
-        _watch(trial, self.inputs(trial), 1, is_restored, "The call left counts changed.")
+        message = "The call left counts changed. Work on a copy."
+        watch(trial, self.inputs(trial), 2, is_restored, message)
 
 
 class UsesOnlyRng(UsesRng):
     """The answer draws from its last argument, ``rng``, and changes no other."""
 
     def test(self, trial: Trial) -> None:
-        def is_same(afterwards: tuple, case: tuple) -> bool:
-            return afterwards[:-1] == as_result(case[:-1])
-
         super().test(trial)
-        _watch(trial, self.inputs(trial), 30, is_same, "The call changed one of its arguments.")
-
-
-def _watch(trial: Trial, cases: list[tuple], repeats: int, holds: Callable, message: str) -> None:
-    outcomes = trial.answer([(*case, WATCH) for case in cases], repeats, trial.new_seed())
-    for case, outcome in zip(cases, outcomes, strict=True):
-        for encoded in trial.unless_error(outcome, case):
-            if not trial.read(encoded, case, lambda pair, *given: holds(pair[1], given)):
-                raise Failed(f"{message} Work on a copy.", case=case)
+        message = "The call changed one of its arguments. Work on a copy."
+        watch(trial, self.inputs(trial), slice(-1), lambda _, now, given: now == given, message, 30)

@@ -104,9 +104,9 @@ def some_order(rng: np.random.Generator, size: int, visits: int | None = None) -
 
 
 def some_tree(rng: np.random.Generator, n_words: int, root: str = "") -> tuple:
-    """Draw a binary tree with the labels A and B, over the words x and y."""
+    """Draw a binary tree with the labels A and B, over words of 1 to 3 letters. One is A."""
     label = root or "AB"[rng.integers(2)]
     if n_words == 1:
-        return label, "xy"[rng.integers(2)]
+        return label, one_of(rng, "A", "we", "dog")
     left = int(rng.integers(1, n_words))
     return label, some_tree(rng, left), some_tree(rng, n_words - left)

@@ -55,7 +55,7 @@ class Formula(Criterion):
                 )
         for name, position in self.keeps.items():
             message = f"The result is right, but the call changed {name}. Work on a copy."
-            _watch(trial, cases, position, lambda _, given: as_result(given), message)
+            watch(trial, cases, position, lambda _, now, given: now == given, message)
 
     def _got(self, trial: Trial, case: tuple, outcome: list[bytes] | str) -> Any:
         got = trial.read(trial.unless_error(outcome, case)[0], case, self.view)
@@ -122,7 +122,7 @@ class Property(Criterion):
                     raise Failed(complaint, case=case, got=got)
         for name, position in self.in_place.items():
             message = f"The call returned a changed copy of {name}. Change {name} itself."
-            _watch(trial, cases, position, lambda result, _: result, message)
+            watch(trial, cases, position, lambda result, now, _: now == result, message)
 
     def _complaint(self, result: Any, *case: Any) -> str:
         try:
@@ -149,14 +149,17 @@ def _advice(expected: Any, got: Any) -> str:
     return ""
 
 
-def _watch(trial: Trial, cases: list[tuple], position: int, wanted: Callable, message: str) -> None:
-    """Fail unless a call leaves an argument equal to ``wanted(result, the argument as given)``."""
+def watch(
+    trial: Trial, cases: list, which: int | slice, holds: Callable, message: str, repeats: int = 1
+) -> None:
+    """Fail unless ``holds(result, the argument as the call left it, the argument as given)``."""
 
     def is_as_wanted(pair: tuple, *case: Any) -> bool:
         result, afterwards = pair
-        return afterwards[position] == wanted(result, case[position])
+        return holds(result, afterwards[which], as_result(case[which]))
 
-    outcomes = trial.answer([(*case, WATCH) for case in cases], 1, trial.new_seed())
+    outcomes = trial.answer([(*case, WATCH) for case in cases], repeats, trial.new_seed())
     for case, outcome in zip(cases, outcomes, strict=True):
-        if not trial.read(trial.unless_error(outcome, case)[0], case, is_as_wanted):
-            raise Failed(message, case=case)
+        for encoded in trial.unless_error(outcome, case):
+            if not trial.read(encoded, case, is_as_wanted):
+                raise Failed(message, case=case)

@@ -57,6 +57,10 @@ WRONG = {
         Edit("(word, joker)", "(word, cards.count(word) == 1)"),
         Edit("len(cards) + alpha", "bool(cards) + alpha"),
         Edit("(word, joker)", '(word, joker or word == "joker")'),
+        Edit(
+            "        cards.append(word)",
+            "        cards = [card for card in cards if card != word or not joker] + [word]",
+        ),
     ],
     "perplexity": [
         Edit("(len(known) + 1)", "len(known)", named="pseudocount of <unk>"),

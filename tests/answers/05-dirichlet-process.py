@@ -7,6 +7,19 @@ POCKETS = """
         values.append(values[int(card)] if card < len(values) else draw_base(rng))
     return values[len(observations):]
 """
+#: A value loses its count when the base draws it again.
+FORGETFUL = """
+    counts, values = Counter(observations), []
+    for n in range(len(observations), len(observations) + n_draws):
+        if rng.random() < alpha / (alpha + n):
+            value = draw_base(rng)
+            counts[value] = 0
+        else:
+            value = [*counts.elements()][rng.integers(counts.total())]
+        counts[value] += 1
+        values.append(value)
+    return values
+"""
 PRIOR = "def sample_dp(n_draws, alpha, draw_base, rng):\n    observations = []"
 POSTERIOR = "def sample_posterior(observations, n_draws, alpha, draw_base, rng):"
 
@@ -45,6 +58,11 @@ WRONG = {
         Edit(
             "covered += weights[k]", "covered += weights[k] * (atoms[k] not in atoms[:k] or k > 2)"
         ),
+        Edit(
+            "atoms.append(draw_base(rng))",
+            "tries = [draw_base(rng) for _ in range(100)]\n"
+            "            atoms.append(min(tries, key=atoms.__contains__))",
+        ),
     ],
     "sample_dp": [
         Edit("lazy_draw(weights, atoms,", "lazy_draw([], [],", named="a G of its own"),
@@ -61,6 +79,7 @@ WRONG = {
                 return [atoms[k] for k in chosen]
             """
         ),
+        Rewrite(PRIOR + FORGETFUL),
     ],
     "sample_posterior": [
         Edit("n_draws, alpha + n_seen,", "n_draws, alpha,", named="alpha + N"),
@@ -71,6 +90,7 @@ WRONG = {
             "[new_base(rng) for _ in range(n_draws)]",
             named="a G of its own",
         ),
+        Rewrite(POSTERIOR + FORGETFUL),
     ],
 }
 

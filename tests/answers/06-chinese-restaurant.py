@@ -55,6 +55,7 @@ WRONG = {
         Edit("        unused += 1", "        del sizes[-1]\n        unused += 1"),
         Edit("sizes[z[i]] -= 1", "sizes[z[i]] -= 1\n        sizes[-1] += sizes[-1] > 0"),
         Edit("unused = max(z, default=0)", "unused = len(z) - 1", named="not in use"),
+        Edit("unused += 1", "unused = i + 10**6"),
     ],
 }
 

@@ -29,6 +29,11 @@ WRONG = {
         Edit("[math.log(alpha) + log_f(x, [])]", "[]"),
         Edit("np.logaddexp.reduce(terms)", "np.log(np.exp(terms).sum())"),
         Edit("    logs =", "    samples = set(map(tuple, samples))\n    logs ="),
+        Edit(
+            "    logs = [given(labels) for labels in samples]",
+            "    known = {tuple(sorted(z)): given(z) for z in samples}\n"
+            "    logs = [known[tuple(sorted(z))] for z in samples]",
+        ),
     ],
     "summarise": [
         Edit("return matrix,", "return together.sum(axis=0),", named="These are counts"),

@@ -52,6 +52,13 @@ WRONG = {
             "    tables = [{k: [*menu[k]] for k in menu} for menu in tables]\n    while r",
             "copy",
         ),
+        Edit(
+            "        sizes.append(1)",
+            "        if alphas[r] * from_parent in sizes:\n"
+            "            sizes[sizes.index(alphas[r] * from_parent)] += 1\n"
+            "            break\n"
+            "        sizes.append(1)",
+        ),
     ],
     "unseat": [
         Edit(PICK, "position, table = 0, rng.integers(len(sizes))", named="every customer"),

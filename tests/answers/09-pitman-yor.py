@@ -45,6 +45,12 @@ WRONG = {
             named="not only alpha",
         ),
         Edit("* base_prob", "* max(base_prob, 1e-6)"),
+        Edit(
+            "    opened = k == len(own)",
+            "    weights = [size - discount for size in own] + [new]\n"
+            "    k = weights.index(weights[k])\n"
+            "    opened = k == len(own)",
+        ),
     ],
     "unseat": [
         Edit("draw_index(own, rng)", "rng.integers(len(own))", named="picked uniformly"),

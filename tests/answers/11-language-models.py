@@ -38,6 +38,12 @@ WRONG = {
         Edit("    own.append(1)\n    if context:", "    own.append(1)\n    if False:", "parent"),
         Edit("own[k] += 1\n            return franchise", "own[k] += 1"),
         Edit("+ [new], rng)", "+ [new], np.random.default_rng())", "Draw everything from rng"),
+        Edit(
+            "        if k < len(own):",
+            "        weights = [size - d for size in own] + [new]\n"
+            "        k = weights.index(weights[k])\n"
+            "        if k < len(own):",
+        ),
     ],
     "remove_token": [
         Edit("draw_index(own, rng)", "rng.integers(len(own))", named="every customer"),

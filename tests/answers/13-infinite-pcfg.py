@@ -5,6 +5,7 @@ WRONG = {
         Edit("labels[rule[0]] for", "labels.total() for", named="own label"),
         Edit("list(trees)", "list(set(trees))"),
         Edit("node[1:]", "node[1:2]"),
+        Edit("len(node) == 3", "len(node[1]) > 1"),
     ],
     "inside_chart": [
         Edit("chart[k, j] @ chart[i, k]", "chart[i, k] @ chart[k, j]", named="swapped"),
@@ -23,6 +24,13 @@ WRONG = {
         Edit("binary[a] * lefts * rights", "lefts * rights"),
         Edit("binary[a]", "binary[a].T"),
         Edit("k = i + 1 + split", "k = rng.integers(i + 1, j)"),
+        Edit(
+            "    def grow(a, i, j):",
+            "    known = {}\n"
+            "    def grow(a, i, j):\n"
+            "        return known.setdefault((a, *words[i:j]), draw(a, i, j))\n"
+            "    def draw(a, i, j):",
+        ),
     ],
     "pair_weights": [
         Edit("np.exp(digamma(posterior) - digamma(totals))", "posterior / totals", named="mean"),

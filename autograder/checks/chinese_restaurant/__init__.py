@@ -194,7 +194,7 @@ EXERCISES = [
         Sampler("One customer moves with the exact probabilities", 2, gibbs).on(
             cases=[
                 (list("aaaba"), [-1, -1, -1, 1, 2], [4], {"b": 0.5, "a": 0.05}, 4, RNG),
-                (list("aaaaab"), [0, 0, 0, -1, -1, 2], [3], AB, 3, RNG),
+                (list("aaaaab"), [0, 0, 0, -1, -1, 2], [3], AB, 4, RNG),
             ],
             draws=3000,
             glances=[(list("aab"), [0, 1, 2], [1, 2], {"a": 1e-40, "b": 1e-40}, 1e30, RNG)],
@@ -218,6 +218,7 @@ EXERCISES = [
             cases=[
                 (list("aaa"), [0, 1, 2], [2, 0], AB, 1, RNG),
                 (list("aaaa"), [0, 0, 0, 0], [1, 0, 1], AB, 8, RNG),
+                (list("aabb"), [0, 1, 2, 3], [0, 1, 0, 3, 2, 3], {"a": 0.5, "b": 0.5}, 8, RNG),
                 (list("aaaa"), [1, 1, 0, 2], [2, 3, 2, 0], AB, 0.1, RNG),
             ],
             draws=2000,

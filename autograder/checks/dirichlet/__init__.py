@@ -167,7 +167,10 @@ EXERCISES = [
             },
         ),
         Sampler("A long game has the exact distribution", 1, expected.long_game).on(
-            cases=[(25, 3, TWO_WORDS, RNG)], draws=1500
+            cases=[(25, 3, TWO_WORDS, RNG)],
+            draws=1400,
+            glances=[(150, 30, common.MOSTLY_A, RNG)],
+            glance_draws=20,
         ),
         brackets="[(",
         words=lambda turns, *_: ", then ".join(

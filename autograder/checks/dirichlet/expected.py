@@ -109,9 +109,8 @@ def fourth_word(*case: Any, per_type: bool = False) -> list[Aspect]:
 
 
 def long_game(n_turns: int, alpha: float, base: Base, _: Any) -> list[Aspect]:
-    said = dict(
-        enumerate(Belief(*(alpha * p for p in base.chances.values())).future_heads(n_turns))
-    )
+    belief = Belief(*(alpha * p for p in base.chances.values()))
+    said = dict(enumerate(belief.future_heads(n_turns)))
     jokers = total([[0, 1], *(predictive([0, 0], [cards, alpha]) for cards in range(1, n_turns))])
     return [
         Aspect("how often 'a' is said", lambda turns: sum(w == "a" for w, _ in turns), said),

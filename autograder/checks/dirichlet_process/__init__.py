@@ -7,7 +7,7 @@ from operator import itemgetter
 from numpy.random import Generator
 
 from autograder.checks import inputs
-from autograder.checks.common import LOG_SLACK, MANY_WORDS, TWO_WORDS, two_values
+from autograder.checks.common import LOG_SLACK, MANY_WORDS, MOSTLY_A, TWO_WORDS, two_values
 from autograder.checks.dirichlet_process import expected
 from autograder.checks.dirichlet_process.expected import UNIFORM, future, moments, text
 from autograder.checks.inputs import one_of, some_positive, some_size, some_tokens
@@ -133,6 +133,7 @@ EXERCISES = [
             glances=[
                 ([0.7, 0.1, 0.1], [0.5, 0.2, 0.5], 0.3, UNIFORM, RNG),
                 ([], [], 99, UNIFORM, RNG),
+                ([0.05], ["a"], 0.1, MOSTLY_A, RNG),
             ],
             glance=some_pieces,
             n_glanced=6,
@@ -171,8 +172,8 @@ EXERCISES = [
             partial(expected.long_future, []),
         ).on(
             cases=[(40, 1.5, UNIFORM, RNG)],
-            draws=1200,
-            glances=[(200, 100, UNIFORM, RNG)],
+            draws=1100,
+            glances=[(200, 100, UNIFORM, RNG), (150, 30, MOSTLY_A, RNG)],
             glance_draws=20,
             otherwise="Three values are right. Beyond them, a value must be repeated in "
             "proportion to how often it was drawn, and the stick must not be cut short.",
@@ -205,7 +206,10 @@ EXERCISES = [
             },
         ),
         Sampler("So do many values", 1, expected.long_future).on(
-            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)], draws=600
+            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)],
+            draws=500,
+            glances=[(["the"], 150, 30, MOSTLY_A, RNG)],
+            glance_draws=20,
         ),
     ),
 ]

@@ -72,8 +72,12 @@ def extends(result: Any, weights: list, atoms: list, *_: Any) -> None:
         assert value == new_atoms[-1], "Break no more once the dart is covered."
 
 
-def walk(weights: list, atoms: list, alpha: float, *_: Any, skip: bool = False) -> list[Aspect]:
+def walk(weights: list, atoms: list, alpha: float, base: Base, _: Any, skip: bool = False) -> list:
     known, left = len(weights), 1 - sum(weights)
+    if base.chances:
+        fresh = [(value, left * chance) for value, chance in base.chances.items()]
+        values = summed([*zip(atoms, weights, strict=True), *fresh])
+        return [Aspect("the value drawn", itemgetter(0), values)]
     new = left * (np.eye(MANY)[0] if skip else expected_weights(alpha, MANY))
     pieces = [*map(atoms.index, atoms), *range(known, known + MANY + 1)]
     hits = summed(zip(pieces, [*weights, *new, max(left - new.sum(), 0)], strict=True))
@@ -132,9 +136,13 @@ def grouped(*case: Any) -> list[Aspect]:
     return [Aspect(label, ties, marginal(exact, lambda drawn: (*Counter(drawn).elements(),)))]
 
 
-def long_future(seen: list, n_draws: int, alpha: float, *rest: Any) -> list[Aspect]:
+def long_future(seen: list, n_draws: int, alpha: float, base: Base, _: Any) -> list[Aspect]:
+    if base.chances:
+        belief = Belief(*(alpha * p + seen.count(word) for word, p in base.chances.items()))
+        said = dict(enumerate(belief.future_heads(n_draws)))
+        return [Aspect("how often 'a' occurs", lambda drawn: drawn.count("a"), said)]
     new = [mass_moments(alpha, 1, 0, len(seen) + i)[0] for i in range(n_draws)]
-    counts, [ends] = total([1 - p, p] for p in new), future(seen, 2, alpha, *rest)
+    counts, [ends] = total([1 - p, p] for p in new), future(seen, 2, alpha, base)
     copies = seen.count(seen[0]) if seen else 1  # by exchangeability, the last value will do
     others = Belief(copies, alpha + len(seen[copies:])).future_heads(n_draws - (not seen))
     label = f"how often {seen[0] if seen else 'the last value'} occurs"

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from autograder.checks import inputs
-from autograder.checks.chinese_restaurant.expected import keeps_the_rest
+from autograder.checks.chinese_restaurant.expected import as_reseating, keeps_the_rest
 from autograder.checks.common import CARRIED, LOG_SLACK, altered, not_logged, out_of_order
 from autograder.checks.dp_mixtures import expected
 from autograder.checks.dp_mixtures.expected import density, seating, split_ratio, student, sweep
@@ -63,6 +63,7 @@ def seating_case(rng: Generator, most: int = 8, faint: bool = False) -> tuple:
 def density_case(rng: Generator, n_samples: int, faint: bool = False) -> tuple:
     (x, *data), *rest = some_data(rng, some_size(rng, 2, 7), faint)
     samples = [some_labels(rng, len(data)) for _ in range(n_samples)]
+    samples += [inputs.shuffled(rng, z) for z in samples]  # the same sizes, but other members
     return x, data, some_tokens(rng, samples, n_samples), *rest
 
 
@@ -161,7 +162,7 @@ EXERCISES = [
             },
         ),
         Formula("Several samples", 1, density).on(
-            cases=[("HH", ["HH", "TT"], [[0, 0], [0, 1]], 1, COIN)],
+            cases=[("HH", FLIPS, [[0, 0, 1], [1, 0, 0], [0, 1, 2]], 1, COIN)],
             draw=lambda rng: density_case(rng, some_size(rng, 2, 5)),
             n_drawn=15,
             slack=LOG_SLACK,
@@ -265,6 +266,7 @@ EXERCISES = [
         Sampler("Reseats several in turn", 2, sweep).on(
             cases=[
                 ([3.0, -1.0, 4.0], [0, 1, 1], [0, 2, 0, 2], 0.1, GAUSSIAN, RNG),
+                (["a", "a"], [0, 1], [0, 1, 0], 8, WORD, RNG),
                 ([0.0, 0.3, 0.6], [0, 1, 2], [2, 0], 0.3, GAUSSIAN, RNG),
             ],
             draws=2000,
@@ -277,7 +279,7 @@ EXERCISES = [
         Sampler("A restaurant too large to enumerate", 1, expected.sweep_by_word).on(
             cases=[(list("abcdef" * 3), list(range(6)) * 3, list(range(17, -1, -1)), 4, WORD, RNG)],
             draws=300,
-            view=keeps_the_rest,
+            view=as_reseating,
         ),
         words=who_sits_together,
     ),

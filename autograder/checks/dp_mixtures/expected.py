@@ -118,10 +118,7 @@ def sweep_by_word(data: list, labels: list, order: list, *rest: Any) -> list[Asp
     def among(tokens: list[int], state: Any) -> tuple:
         return partition_of(state[i] for i in tokens)
 
-    def n_mixed(state: tuple) -> int:
-        return len(set(zip(state, data, strict=True))) - len(set(state))
-
-    aspects = [Aspect("the number of tables shared by different words", n_mixed, {0: 1.0})]
+    aspects = []
     for word, count in Counter(data).items():
         tokens = [i for i, x in enumerate(data) if x == word]
         visits = [tokens.index(i) for i in order if i in tokens]

@@ -186,15 +186,17 @@ EXERCISES = [
             glances=[
                 ([{0: [1, 1], 1: [90]}, {0: [1, 9]}], [None, 0], [500, 50], [0.9, 0.1], 1, 0, RNG),
                 ([{1: [1], 0: [1]}, {0: [1], 1: [90]}], [None, 0], [0.01, 20], BASE, 1, 0, RNG),
+                ([{0: [1], 1: [1]}] * 2, [None, 0], [2, 2], [0.5, 0.5], 1, 0, RNG),  # tied weights
             ],
-            view=expected.canonical,
+            glance_draws=160,
+            view=lambda result, *case: expected.as_seating(result, case[1]),
             mistakes=expected.SEAT_MISTAKES,
         ),
         Sampler("So do more", 2, expected.seatings).on(
             cases=[(CROWDED, CHAIN, [3, 2, 9], [0.8, 0.2], 2, 0, RNG)],
             draws=3000,
             glance=some_arrival,
-            view=expected.canonical,
+            view=lambda result, *case: expected.as_seating(result, case[1]),
             mistakes=expected.SEAT_MISTAKES,
         ),
         words=expected.in_words,
@@ -225,7 +227,7 @@ EXERCISES = [
             glances=[([{2: [2, 300, 1, 2]}, {2: [1]}], [None, 0], 1, 2, RNG)],
             glance=some_departure,
             n_glanced=8,
-            view=expected.canonical,
+            view=lambda result, *case: expected.as_seating(result, case[1]),
             mistakes={text: partial(expected.unseatings, weigh=w) for text, w in LEAVING.items()},
         ),
         words=expected.in_words,

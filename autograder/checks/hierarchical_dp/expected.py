@@ -3,8 +3,8 @@
 import itertools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
+from collections.abc import Callable
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
@@ -12,14 +12,14 @@ import numpy as np
 from scipy.special import softmax
 
 from autograder.toolkit import Aspect
-from autograder.toolkit.distributions import normalised, total
+from autograder.toolkit.distributions import normalised, sequences, then, total
 from autograder.toolkit.wording import table_changes
 from npb_lib.partitions import log_partition_probability, table_count_distribution
+from npb_lib.seatings import Seating, arrivals, departures, resized, serving, with_customer
 from npb_lib.topics.model import log_joint
 
 Array = np.ndarray
 Tables = list[dict[int, list[int]]]
-log_seating = lru_cache(1000)(log_partition_probability)
 
 
 def topic_chances(in_document: Array, of_word: Array, *rest: Any, new: float = 1.0) -> Array:
@@ -41,10 +41,7 @@ def table_sums(
 
 def table_counts(*case: Any, cell: Any = table_count_distribution) -> dict[tuple, float]:
     columns = table_sums(*case, cell=cell)
-    return {
-        counts: math.prod(column[count] for column, count in zip(columns, counts, strict=True))
-        for counts in itertools.product(*columns)
-    }
+    return sequences(len(columns), lambda earlier: columns[len(earlier)].items())
 
 
 def table_aspects(*case: Any) -> list[Aspect]:
@@ -58,86 +55,84 @@ def joint(
     """The first ``paying`` restaurants order from the base, ``count(sizes)`` times for a dish."""
     sizes = (tuple(itertools.chain(*menu.values())) for menu in tables)
     orders = [(count(menu[k]), base[k]) for menu in tables[:paying] for k in menu]
-    return sum(map(log_seating, sizes, alphas)) + sum(n * math.log(p) for n, p in orders)
+    seating = sum(map(log_partition_probability, sizes, alphas))
+    return seating + sum(n * math.log(p) for n, p in orders)
 
 
-def with_sizes(tables: Tables, r: int, dish: int, sizes: list[int]) -> Tables:
-    return [*tables[:r], {**tables[r], dish: sizes}, *tables[r + 1 :]]
+def path(parents: list, r: int) -> tuple:
+    """Return a restaurant's context: itself and its ancestors, but for the root."""
+    return (r, *path(parents, parents[r])) if r else ()
 
 
-def arrivals(tables: Tables, parents: list, r: int, dish: int) -> Iterator[Tables]:
-    """Yield every franchise that one more customer could lead to."""
-    sizes = tables[r].get(dish, [])
-    for table, size in enumerate(sizes):
-        yield with_sizes(tables, r, dish, [*sizes[:table], size + 1, *sizes[table + 1 :]])
-    opened = with_sizes(tables, r, dish, [*sizes, 1])
-    yield from arrivals(opened, parents, parents[r], dish) if r else [opened]
+def as_seating(tables: Any, parents: list) -> Seating:
+    message = "Return tables, the list of all the restaurants."
+    assert isinstance(tables, tuple | list) and len(tables) == len(parents), message
+    found = [(r, dish, n) for r, menu in enumerate(tables) for dish in menu for n in menu[dish]]
+    assert all(size > 0 for *_, size in found), "Remove a table that is empty."
+    return tuple(sorted((path(parents, r), dish, size) for r, dish, size in found))
 
 
-def chances(tables: Tables, parents: list, alphas: list, base: list, r: int, dish: int) -> list:
-    """Pair each arrival with the factor by which it changes the joint probability."""
-    before = joint(tables, alphas, base)
-    options = arrivals(tables, parents, r, dish)
-    return [(after, math.exp(joint(after, alphas, base) - before)) for after in options]
+def numbered(seating: Seating) -> tuple:
+    return tuple((context[0] if context else 0, dish, size) for context, dish, size in seating)
+
+
+def in_words(outcome: Seating, tables: Tables, parents: list, *_: Any) -> str:
+    before = numbered(as_seating(tables, parents))
+    return table_changes(numbered(outcome), before, "restaurant {0}, dish {1}")
+
+
+def chances(tables: Tables, parents: list, alphas: list, base: list, r: int, dish: Any) -> dict:
+    """Restaurants off the customer's path do not change, so any concentration will do for them."""
+    context = path(parents, r)
+    levels = [(alpha, 0) for alpha in [*(alphas[k] for k in (0, *context[::-1])), *alphas]]
+    return arrivals(as_seating(tables, parents), context, dish, base[dish], levels)
 
 
 def next_dish(*case: Any) -> float:
-    return sum(chance for _, chance in chances(*case))
+    return sum(chances(*case).values())
 
 
-def canonical(tables: Any, *_: Any) -> tuple:
-    """Write a franchise as its tables, each a triple (restaurant, dish, size)."""
-    assert isinstance(tables, tuple | list), "Return tables, the list of all the restaurants."
-    found = [(r, dish, n) for r, menu in enumerate(tables) for dish in menu for n in menu[dish]]
-    assert all(size > 0 for *_, size in found), "Remove a table that is empty."
-    return len(tables), tuple(sorted(found))
+def seatings(*case: Any) -> dict:
+    return normalised(chances(*case[:-1]).items())
 
 
-def in_words(outcome: tuple, tables: Tables, *_: Any) -> str:
-    return table_changes(outcome[1], canonical(tables)[1], "restaurant {0}, dish {1}")
-
-
-def seatings(*case: Any) -> dict[tuple, float]:
-    return normalised((canonical(tables), weight) for tables, weight in chances(*case[:-1]))
-
-
-def misweighed(tables: Tables, *rest: Any, new: Callable, old: Callable = int) -> dict:
+def misweighed(*case: Any, new: Callable, old: Callable = int) -> dict:
     """A table weighs ``old(size)``, and a new one alpha times ``new(franchise, r, dish)``."""
-    parents, alphas, base, r, dish, _ = rest
-    sizes = tables[r].get(dish, [])
-    joined = zip(map(canonical, arrivals(tables, parents, r, dish)), map(old, sizes), strict=False)
-    opened = with_sizes(tables, r, dish, [*sizes, 1])
-    ends = {canonical(opened): 1.0}
-    if r:
-        ends = misweighed(opened, *rest[:3], parents[r], dish, _, new=new, old=old)
-    weight = alphas[r] * new((tables, parents, alphas, base), r, dish)
-    return normalised([*joined, *((end, weight * chance) for end, chance in ends.items())])
+    tables, parents, alphas, _, r, dish, _ = case
+    weights = [1.0]
+    for here in (*path(parents, r), 0):
+        sizes = sorted(tables[here].get(dish, []))
+        own = [*map(old, sizes), alphas[here] * new(case[:4], here, dish)]
+        weights[-1:] = [weights[-1] * weight / sum(own) for weight in own]
+    options = with_customer(as_seating(tables, parents), path(parents, r), dish)
+    return normalised(zip(options, weights, strict=True))
 
 
 def from_parent(franchise: tuple, r: int, dish: int) -> float:
     return next_dish(*franchise, franchise[1][r], dish) if r else franchise[3][dish]
 
 
-def unseatings(tables: Tables, parents: list, r: int, dish: int, _: Any, weigh: Any = list) -> dict:
-    sizes, outcomes = tables[r][dish], []
-    for table, (size, weight) in enumerate(zip(sizes, weigh(sizes), strict=True)):
-        fewer = sizes[:table] + [size - 1][: size - 1] + sizes[table + 1 :]
-        after = with_sizes(tables, r, dish, fewer)
-        ends = {canonical(after): 1.0}
-        if size == 1 and r:
-            ends = unseatings(after, parents, parents[r], dish, _, weigh)
-        outcomes += [(state, chance * weight) for state, chance in ends.items()]
-    return normalised(outcomes)
+def unseatings(tables: Tables, parents: list, r: int, dish: Any, _: Any, weigh: Any = None) -> dict:
+    leave = partial(mispicked, weigh) if weigh else departures
+    return leave(as_seating(tables, parents), path(parents, r), dish)
+
+
+def mispicked(weigh: Callable, start: Seating, u: tuple, dish: Any) -> dict:
+    """Return the departures if the tables of a dish are picked by ``weigh(their sizes)``."""
+    sizes = serving(start, u, dish)
+    ends = zip((resized(start, k, -1) for k in sizes), weigh([*sizes.values()]), strict=True)
+    return then(
+        normalised(ends),
+        lambda s: mispicked(weigh, s, u[1:], dish) if u and len(s) < len(start) else {s: 1.0},
+    )
 
 
 def books_balance(change: int, result: Any, tables: Tables, parents: list, *rest: Any) -> None:
     """Apart from the customer, every restaurant gains just the tables that its children gain."""
     *_, r, dish, _ = rest
-    (size, before), (new_size, after) = canonical(tables), canonical(result)
-    assert new_size == size, "Return all the restaurants."
     gains: dict[tuple, int] = defaultdict(int, {(r, dish): -change})
-    for sign, state in [(-1, before), (1, after)]:
-        for restaurant, k, size in state:
+    for sign, state in [(-1, tables), (1, result)]:
+        for restaurant, k, size in numbered(as_seating(state, parents)):
             gains[restaurant, k] += sign * size
             gains[parents[restaurant], k] -= sign
     for (restaurant, k), gain in gains.items():

@@ -92,8 +92,7 @@ def taggings(sentence: list, transition: np.ndarray, emission: np.ndarray, *_: A
 
 def apart(rows: np.ndarray) -> dict:
     """What comes of drawing each state from its own row."""
-    options = itertools.product(range(rows.shape[1]), repeat=len(rows))
-    return normalised((path, rows[range(len(rows)), path].prod()) for path in options)
+    return sequences(len(rows), lambda earlier: enumerate(rows[len(earlier)]))
 
 
 def backwards(move: Any, sentence: list, transition: Any, emission: Any, _: Any) -> dict:

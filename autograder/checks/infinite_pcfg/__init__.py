@@ -16,9 +16,9 @@ from npb_lib.grammars.enumeration import rules_used, subsymbol_counts
 
 
 def some_trees(rng: np.random.Generator, longest: int = 3) -> list[tuple]:
-    """Draw trees, of which one occurs twice and one has a word that is also a label."""
+    """Draw trees, of which one occurs twice, one has a label for a word, and one has twins."""
     trees = [some_tree(rng, inputs.some_size(rng, 1, longest)) for _ in range(3)]
-    return [*trees, ("NP", ("A", "B"), ("N", "x")), trees[0]]
+    return [*trees, ("NP", ("A", "B"), ("N", "x")), trees[0], ("B", ("A", "we"), ("A", "we"))]
 
 
 def some_array(rng: np.random.Generator, *shape: int, digits: int = 0) -> np.ndarray:
@@ -109,7 +109,10 @@ LOPSIDED = (
 MATCHED = np.array([[[1, 0], [0, 0.5]], [[0.1, 0], [0, 3]]]), np.array([[1, 0.5], [0.5, 1]])
 #: Trees can branch either way, but nearly always branch to the right.
 RIGHTWARD = np.array([[[0, 0.001], [1, 0]], [[0, 0], [0, 0]]]), np.ones((2, 1))
-TWINS = {("S", "X", "X"): np.ones((1, 2, 2)), ("X", "a"): np.array([1.0, 3.0])}
+#: Label a branches into two of a + 1. Label 2 has a second choice, and the last two emit.
+BALANCED = np.zeros((5, 5, 5)), np.array([[0.0], [0], [0], [1], [1]])
+BALANCED[0][[0, 1, 2, 2], [1, 2, 3, 4], [1, 2, 3, 4]] = 1
+TWINS = {("S", "X", "X"): np.array([[[1.0, 5], [1, 1]]]), ("X", "a"): np.array([1.0, 3.0])}
 COIN = {("X", "a"): np.array([0.5]), ("X", "b"): np.array([0.5])}
 MEAN = "This is the posterior mean. A mean-field weight is exp E[log probability]."
 
@@ -117,7 +120,7 @@ EXERCISES = [
     Exercise(
         "rule_probabilities",
         Formula("Relative frequencies", 2, expected.frequencies).on(
-            cases=[([("X", ("X", "a"), ("Y", "b"))],), ([("X", "a")],)],
+            cases=[([("X", ("X", "a"), ("Y", "b"))],), ([("X", "we"), ("X", "dog")],)],
             draw=lambda rng: (some_trees(rng, 9),),
             n_drawn=12,
             mistakes={
@@ -169,9 +172,14 @@ EXERCISES = [
         Sampler("Has the exact distribution", 1, expected.posterior).on(
             cases=[with_chart([0, 1, 1], *LOPSIDED), with_chart([0, 1, 0, 0], *MATCHED)],
             draws=1400,
-            glances=[with_chart([1], *LOPSIDED), with_chart([0] * 6, *RIGHTWARD)],
+            glances=[
+                with_chart([1], *LOPSIDED),
+                with_chart([0] * 6, *RIGHTWARD),
+                with_chart([0] * 8, *BALANCED),
+            ],
             glance=some_draw,
-            n_glanced=8,
+            n_glanced=5,
+            glance_draws=140,
             view=as_tree,
             mistakes={
                 "The left and right children are swapped in binary.": partial(

@@ -48,9 +48,7 @@ def factored_chart(words: list[int], binary: np.ndarray, emit: np.ndarray) -> np
 def as_tree(tree: Any, words: list[int], *_: Any) -> tuple:
     def leaves(node: Any) -> list:
         form = "A tree is (label, word) or (label, left, right), with whole numbers for labels."
-        assert isinstance(node, tuple), form
-        assert len(node) in (2, 3), form
-        assert isinstance(node[0], int), form
+        assert isinstance(node, tuple) and len(node) in (2, 3) and isinstance(node[0], int), form
         return [node[1]] if len(node) == 2 else leaves(node[1]) + leaves(node[2])
 
     assert leaves(tree) == words, "The tree must have exactly the given words, in order."
@@ -83,6 +81,8 @@ def posterior(words: list[int], chart: np.ndarray, binary: np.ndarray, _: Any) -
 
 def by_node(weigh: Callable[..., Any], words: list, chart: Any, binary: Any, _: Any) -> dict:
     """The distribution if a node weighs its choices by ``weigh(rules, lefts, rights)``."""
+    if len(binary) ** len(words) > 100:
+        raise ValueError("There are too many trees to list.")
 
     def chance(tree: tuple, i: int, j: int) -> float:
         if len(tree) == 2:

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from autograder.checks.hierarchical_dp.expected import mispicked
 from autograder.toolkit import distributions
 from autograder.toolkit.distributions import after_visits, marginal, normalised, summed, then
 from autograder.toolkit.wording import table_changes
-from npb_lib.seatings import Context, Seating, arrivals, departures, resized, serving, with_customer
+from npb_lib.seatings import Context, Seating, arrivals, departures, serving, with_customer
 
 Event = tuple[Context, str]
 
@@ -114,11 +115,7 @@ def raw_counts(events: list[Event]) -> dict:
 
 
 def any_table(franchise: dict, context: Context, word: str, _: Any) -> dict:
-    def go(state: Seating, u: Context) -> dict:
-        fewer = normalised((resized(state, k, -1), 1) for k in serving(state, u, word))
-        return then(fewer, lambda s: go(s, u[1:]) if u and len(s) < len(state) else {s: 1.0})
-
-    return go(as_state(franchise), context)
+    return mispicked(lambda sizes: [1] * len(sizes), as_state(franchise), context, word)
 
 
 def misweighed(franchise: dict, context: Context, word: str, *prior: Any, slip: str) -> dict:

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 from autograder.checks.adapting import uncompiled
+from autograder.checks.hierarchical_dp.expected import mispicked
 from autograder.toolkit import Aspect
 from autograder.toolkit.distributions import after_visits, beta, marginal, normalised, then
 from autograder.toolkit.wording import table_changes
 from npb_lib.partitions import expected_tables
-from npb_lib.seatings import Seating, arrivals, departures, resized, serving
+from npb_lib.seatings import Seating, arrivals, departures, serving
 from npb_lib.sticks import fraction_parameters
 
 
@@ -57,8 +58,7 @@ def move_in_words(move: tuple, *case: Any) -> str:
 
 
 def as_move(result: Any, *_: Any) -> tuple:
-    assert isinstance(result, tuple), "Return a pair: the restaurant, and True or False."
-    assert len(result) == 2, "Return a pair: the restaurant, and True or False."
+    assert isinstance(result, tuple) and len(result) == 2, "Return (restaurant, True or False)."
     assert result[1] in (True, False), "The second of the pair should be True or False."
     return as_seating(result[0]), bool(result[1])
 
@@ -96,9 +96,7 @@ def sweeps(tables: dict, order: list, *rest: Any, step: int = 1, skip: int = 0) 
 
 
 def misweighed(weigh: Callable, tables: dict, dish: str, _: Any) -> dict:
-    start = as_seating(tables)
-    ends = [resized(start, start.index(((), dish, size)), -1) for size in tables[dish]]
-    return as_moves(tables, normalised(zip(ends, weigh(tables[dish]), strict=True)))
+    return as_moves(tables, mispicked(weigh, as_seating(tables), (), dish))
 
 
 def closed_if_gone(tables: dict, dish: str, _: Any) -> dict:

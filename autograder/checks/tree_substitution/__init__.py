@@ -24,7 +24,7 @@ from npb_lib.grammars.substitution.fragments import (
 )
 
 #: One label begins with another, and one word is also a label.
-LABELS, WORDS = ("N", "NP", "S"), ("a", "N", "dogs")
+LABELS, WORDS = ("N", "NP", "S"), ("N", "we", "dog", "dogs")
 DOGS = ("S", ("N", "dogs"), ("V", "bark"))
 BARK = ("S", ("N",), ("V", "bark"))
 OTHER = ("S", ("V", "dogs"), ("N", "bark"))
@@ -37,7 +37,7 @@ def some_tree(rng: np.random.Generator, depth: int = 3) -> Fragment:
     """Draw a tree that may have chains, wide nodes, equal siblings and words beside subtrees."""
     children: list[Fragment | str] = [
         some_tree(rng, depth - 1) if depth > 1 and (not k or rng.random() < 0.6) else WORDS[word]
-        for k, word in enumerate(rng.integers(3, size=inputs.one_of(rng, 1, 1, 2, 2, 3)))
+        for k, word in enumerate(rng.integers(4, size=inputs.one_of(rng, 1, 1, 2, 2, 3)))
     ]
     twins = children[:1] * (rng.random() < 0.2)
     return inputs.one_of(rng, *LABELS), *inputs.shuffled(rng, children + twins)
@@ -85,14 +85,14 @@ def some_large_grammar(rng: np.random.Generator) -> tuple:
 
 
 def some_samples(rng: np.random.Generator) -> tuple:
-    def parse(words: str) -> Fragment:
+    def parse(words: list[str]) -> Fragment:
         if len(words) == 1 or rng.random() < 0.1:
             return "AAB"[rng.integers(3)], *words
         middle = rng.integers(1, len(words))
         node = "A", parse(words[:middle]), parse(words[middle:])
         return ("B", node) if rng.random() < 0.2 else node
 
-    trees = [("S", parse("xxyx")) for _ in range(5)]
+    trees = [("S", parse(["we", "we", "A", "we"])) for _ in range(5)]
     chosen = [trees[k] for k in rng.integers(5, size=rng.integers(1, 10))]
     return ([(tree, {at for at in sites(tree)[:2] if rng.random() < 0.3}) for tree in chosen],)
 

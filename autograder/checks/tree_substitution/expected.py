@@ -68,8 +68,7 @@ def split_chance(*case: Any, slip: str = "") -> float:
 
 
 def as_cuts(result: Any, trees: list[Fragment], *_: Any) -> tuple:
-    assert isinstance(result, tuple), "Return a list, with a set of cuts for each tree."
-    assert len(result) == len(trees), "Return a list, with a set of cuts for each tree."
+    assert isinstance(result, tuple) and len(result) == len(trees), "Return a set for each tree."
     return tuple(map(frozenset, result))
 
 
