@@ -24,8 +24,6 @@
 #   enough for every context that you are given.
 # - Take all your randomness from `rng`, a NumPy `Generator`. Random answers are called thousands of
 #   times and compared with the exact distribution, so how you use `rng` is up to you.
-# - Feedback on a random answer lists only the tables that changed. There, `x|a b: 2,1` means that
-#   `"x"` has the tables `[2, 1]` after `("a", "b")`, and `x: 3` that it has `[3]` after `()`.
 
 # %%
 import copy

@@ -11,8 +11,8 @@ from autograder.toolkit.distributions import marginal, replaced
 #: The absolute error that a logarithm may have.
 LOG_SLACK = 1e-7
 CARRIED = (
-    "One visit is right, so the fault lies in what is carried to the next. After each draw, bring "
-    "every count and total up to date, and read from the current state, not from the input."
+    "A single visit passed, so look at the counts and totals. See that they start right, that "
+    "each draw brings them up to date, and that you read the current state, not the input."
 )
 #: The weights that the tables of a dish get, given their sizes, when a customer is badly chosen.
 LEAVING: dict[str, Callable[[list], list]] = {

@@ -29,9 +29,14 @@ UNDERFLOW = (
 )
 #: What to add to an error that begins with each pattern.
 ADVICE = {
-    r"ValueError: (math domain|expected a positive input|.*contain NaN)|ZeroDivisionError": (
+    r"ValueError: (math domain|expected a positive input|.*contain NaN)": (
         f"A number may have been 0. {UNDERFLOW}"
     ),
+    r"ZeroDivisionError": (
+        "Either this input is an edge case in which the divisor really is 0, or a long product "
+        "became too small for a float, and needs logarithms."
+    ),
+    r"TypeError: .*complex": "A negative number was raised to a power. Did a count go below 0?",
     r"ValueError: .*not non-negative": (
         "A weight is negative, so a count may have gone below 0. Take an item out of the counts "
         "under the label that it has now, and put it back into every count after the draw."
