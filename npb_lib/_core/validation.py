@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import reprlib
 from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from typing import Any
 
@@ -64,7 +65,7 @@ def check_pseudocount(name: str, value: Any) -> float:
 def check_count(name: str, value: Any, minimum: int = 0, maximum: float = math.inf) -> int:
     """Return ``value`` as an int, if it is a whole number from ``minimum`` to ``maximum``."""
     if not isinstance(value, numbers.Integral):
-        raise TypeError(f"{name} must be an integer, not {value!r}.")
+        raise TypeError(f"{name} must be an integer, not {reprlib.repr(value)}.")
     if int(value) < minimum:
         raise ValueError(f"{name} must be at least {minimum}, not {value}.")
     if int(value) > maximum:
@@ -76,7 +77,9 @@ def check_choice(name: str, value: Any, options: Collection[str]) -> str:
     """Return ``value``, if it is one of two or more ``options``."""
     if not (isinstance(value, str) and value in options):
         *others, last = map(repr, options)
-        raise ValueError(f"{name} must be {', '.join(others)} or {last}, not {value!r}.")
+        raise ValueError(
+            f"{name} must be {', '.join(others)} or {last}, not {reprlib.repr(value)}."
+        )
     return value
 
 

@@ -47,9 +47,13 @@ def _check_topics(topic_word: ArrayLike, prior: ArrayLike) -> tuple[np.ndarray, 
 
 
 def _texts(counts: Any, topic_word: Any) -> list[np.ndarray]:
-    """Return each document's words as columns of ``topic_word``: by name, if both have names."""
-    names = column_names(topic_word)
-    if names and column_names(counts):
+    """Return each document's words as columns of ``topic_word``: by name, if they have names."""
+    if column_names(counts):
+        if not (names := column_names(topic_word)):
+            raise ValueError(
+                "The columns of counts have names, but those of topic_word have none to match. "
+                "Use the model's own transform or perplexity, or give topic_word as a data frame."
+            )
         return Vocabulary(names).encode_documents(counts, "counts").known().texts()
     columns = Vocabulary(range(np.shape(topic_word)[1]))
     return columns.encode_documents(check_count_matrix("counts", counts), "counts").texts()
@@ -77,7 +81,8 @@ def infer_proportions(topic_word: ArrayLike, prior: ArrayLike, counts: Any) -> n
     prior
         The pseudocount of each topic, or one number for all.
     counts
-        A dense or sparse matrix with a row for each document and a column for each word.
+        A dense or sparse matrix with a row for each document and a column for each word. A
+        data frame's columns are matched by name, so ``topic_word`` must then be one too.
 
     Examples
     --------

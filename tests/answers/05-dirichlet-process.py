@@ -83,6 +83,7 @@ WRONG = {
     ],
     "sample_posterior": [
         Edit("n_draws, alpha + n_seen,", "n_draws, alpha,", named="alpha + N"),
+        Edit("n_draws, alpha + n_seen,", "n_draws, alpha + len(set(observations)),"),
         Edit("n_seen, new_base, rng)", "n_seen, draw_base, rng)"),
         Edit("n_seen = len", "observations = sorted(set(observations))\n    n_seen = len", "times"),
         Edit(

@@ -219,3 +219,11 @@ def test_the_associated_press_corpus_has_its_published_size(corpus):
 
 def test_documents_are_drawn_from_topics_that_sum_to_just_over_1(rng):
     assert draw_documents([[0.5, 0.500001, 0.0]], 1.0, 2, 9, rng).sum() == 18
+
+
+def test_named_columns_are_never_matched_to_topics_by_position():
+    topics, counts = [[0.9, 0.1], [0.1, 0.9]], pd.DataFrame({"b": [6], "a": [0]})
+    with pytest.raises(ValueError, match="have none to match"):
+        completion_perplexity(topics, 1.0, counts)
+    named = pd.DataFrame(topics, columns=["a", "b"])
+    assert completion_perplexity(named, 1.0, counts) == completion_perplexity(topics, 1.0, [[0, 6]])

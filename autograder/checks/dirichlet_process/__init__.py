@@ -206,7 +206,7 @@ EXERCISES = [
             },
         ),
         Sampler("So do many values", 1, expected.long_future).on(
-            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG)],
+            cases=[([0.2, 0.2, 0.7], 25, 3, UNIFORM, RNG), ([0.2, 0.7] * 20, 25, 1, UNIFORM, RNG)],
             draws=500,
             glances=[(["the"], 150, 30, MOSTLY_A, RNG)],
             glance_draws=20,
