@@ -1,6 +1,7 @@
 """Sphinx extension: gathers the chapters' references, and tidies what the theme writes."""
 
 import re
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,14 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
     """Jupyter Book adds this unused launcher twice, which is an error in the browser."""
     scripts = context.get("script_files", [])
     scripts[:] = [s for s in scripts if "thebe" not in f"{s.filename}{s.attributes}".lower()]
+
+
+def drop_backlinks(
+    app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any
+) -> None:
+    """Sphinx's links from source back to the API break where a package exports part of a module."""
+    if page.startswith("_modules/"):
+        context["body"] = re.sub(r'<a class="viewcode-back".*?</a>\n?', "", context["body"])
 
 
 def drop_missing_sources(app: Sphinx, environment: Any) -> None:
@@ -47,5 +56,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", show_members)
     app.connect("autodoc-skip-member", skip_routing)
     app.connect("env-updated", drop_missing_sources)
+    app.connect("html-page-context", drop_backlinks)
     app.connect("html-page-context", drop_thebe, priority=900)
     return {"parallel_read_safe": True}

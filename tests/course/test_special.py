@@ -62,5 +62,6 @@ def test_the_options_that_answers_use():
     for logs, named in [([-np.inf] * 2, {}), ([1, 2], {"b": [0, 3]}), (2.0, {})]:
         assert ours.logsumexp(logs, **named) == pytest.approx(special.logsumexp(logs, **named))
     assert ours.logsumexp([[1, 2]], axis=1, keepdims=True).shape == (1, 1)
+    assert np.isnan([ours.betaincinv(2, 0, 0.5), special.betaincinv(2, 0, 0.5)]).all()
     assert ours.comb(100, 50, exact=True) == special.comb(100, 50, exact=True)
     assert ours.factorial(30, exact=True) == special.factorial(30, exact=True)

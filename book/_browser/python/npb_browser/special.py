@@ -181,6 +181,8 @@ def betainc(a: float, b: float, x: float) -> float:
 
 @_elementwise
 def betaincinv(a: float, b: float, p: float) -> float:
+    if min(a, b) <= 0:
+        return math.nan
     low, high = -745.0, 40.0  # in log odds, so that quantiles near 0 keep their digits
     for _ in range(56):
         middle = (low + high) / 2
