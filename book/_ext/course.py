@@ -1,7 +1,6 @@
 """Sphinx extension: gathers the chapters' references, and tidies what the theme writes."""
 
 import re
-import re
 from pathlib import Path
 from typing import Any
 
