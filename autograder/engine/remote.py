@@ -22,9 +22,7 @@ MAX_STOPPED, MAX_RUNNING = 30, 4
 #: The share of the limit by which a call may overrun while it stops itself and names its line.
 GRACE = 1 / 4
 #: Errors that come of being graded, and that the student's kernel would not have met.
-_OURS = re.compile(
-    r"This answer uses |(Permission|FileNotFound|EOF)Error|.*(Unavailable|to unpack)"
-)
+_OURS = re.compile(r"This answer uses |PermissionError|.*(Unavailable|to unpack)")
 
 
 @dataclass(frozen=True)

@@ -87,6 +87,10 @@ def test_an_error_ends_its_cell():
     assert notebook.score() == FULL
 
 
+def test_a_missing_file_ends_its_cell_as_it_does_in_a_kernel():
+    assert with_helper("def one(): return 1\nopen('notes.txt')\none = print").score() == FULL
+
+
 def test_an_answer_may_lean_on_a_demonstration():
     demo = "with check.demo():\n    from math import cos\n    zero = 0\n    while True: pass"
     assert with_helper("def one(): return cos(zero)").add(demo, at=2).score() == FULL
