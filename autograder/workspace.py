@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from urllib.parse import quote
 
 from autograder.chapters import chapter_names
 from autograder.errors import CourseError
@@ -63,7 +64,8 @@ def open_lab(folder: Path) -> int:
             write_file(Path(settings, name), json.dumps(content))
         folders = filter(None, [settings, os.environ.get("JUPYTER_CONFIG_PATH")])
         environment = {**os.environ, "JUPYTER_CONFIG_PATH": os.pathsep.join(folders)}
-        command = [sys.executable, "-P", "-m", "jupyterlab", START_PAGE]
+        page = f"--LabApp.default_url=/lab/tree/{quote(START_PAGE)}"
+        command = [sys.executable, "-P", "-m", "jupyterlab", page]
         with subprocess.Popen(command, cwd=folder, env=environment) as lab:
             # Ctrl-C reaches Jupyter too, which asks before it shuts down.
             usual = signal.signal(signal.SIGINT, signal.SIG_IGN)

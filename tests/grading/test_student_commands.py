@@ -72,6 +72,7 @@ def test_start_opens_a_students_lab_and_waits_for_an_answer_to_ctrl_c(tmp_path):
 
         try:
             address = until(r"(?s)(http://127\.0\.0\.1:\d+/lab\S*token=\w+)\s.*copy and paste")[1]
+            assert "Start%20here.md" in address
             page = urlopen(address).read().decode()
             assert "@jupyter/nbgrader:menu" in re.search(r'"disabledExtensions": \[.*?\]', page)[0]
             os.write(ours, b"\x03")

@@ -30,7 +30,7 @@ export function startExercises(data) {
     hint.onclick = () => {
       const [next, ...left] = element.querySelectorAll(".npb-hints > [hidden]");
       next?.removeAttribute("hidden");
-      [hint.textContent, hint.ariaDisabled] = left.length ? ["Another hint", "false"] : ["No more hints", "true"];
+      [hint.textContent, hint.ariaDisabled] = left.length ? ["Next hint", "false"] : ["No more hints", "true"];
     };
   }
 
