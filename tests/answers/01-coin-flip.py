@@ -12,10 +12,6 @@ WRONG = {
         Edit("(heads + seen) / (heads + tails + seen)", "heads / (heads + tails)", "independent"),
         Edit("heads + tails + seen", "heads + tails"),
         Edit("range(n_future)", "range(1, n_future + 1)"),
-        Edit(
-            "return probability",
-            "return special.beta(heads + n_future, tails) / special.beta(heads, tails)",
-        ),
         Edit("range(n_future)", "np.arange(heads, heads + n_future) - heads"),
     ],
     "log_evidence": [
@@ -56,6 +52,12 @@ WRONG = {
 }
 
 ALSO_RIGHT = {
+    "prob_all_heads": [
+        Edit(
+            "return probability",
+            "return special.beta(heads + n_future, tails) / special.beta(heads, tails)",
+        ),
+    ],
     "log_evidence": [
         Rewrite(
             """

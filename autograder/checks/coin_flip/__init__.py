@@ -46,9 +46,9 @@ EXERCISES = [
     ),
     Exercise(
         "prob_all_heads",
-        Formula("One future flip, after any number seen", 1, all_heads).on(
-            cases=[("HTT", 1, 1, 1), ("", 1, 1.2, 1), ("HT" * 1000, 1, 1, 1)],
-            draw=lambda rng: long(rng, 1),
+        Formula("One future flip", 1, all_heads).on(
+            cases=[("HTT", 1, 1, 1), ("", 1, 1.2, 1), ("HT" * 50, 1, 1, 1)],
+            draw=lambda rng: short(rng, 1, most=100),  # only later statements ask for thousands
             n_drawn=15,
         ),
         Formula("Any number of future flips", 2, all_heads).on(
