@@ -9,6 +9,8 @@ import sys
 import zipfile
 from urllib.request import urlopen
 
+import psutil
+
 from autograder.chapters import chapter_names
 from autograder.notebooks import notebook_data
 from tests.grading.conftest import needs_linux, npb
@@ -81,7 +83,10 @@ def test_start_opens_a_students_lab_and_waits_for_an_answer_to_ctrl_c(tmp_path):
             until("resuming")
             assert urlopen(address).status == 200
         finally:
-            os.close(ours)  # which hangs up on the whole terminal
+            for process in psutil.Process(start.pid).children(recursive=True):
+                process.kill()
+            start.kill()
+            os.close(ours)
             os.close(theirs)
     listed = (tmp_path / "work/Start here.md").read_text("utf-8")
     assert all(f"({chapter}.ipynb)" in listed for chapter in chapter_names())
