@@ -6,7 +6,9 @@ import re
 import select
 import subprocess
 import sys
+import time
 import zipfile
+from urllib.error import URLError
 from urllib.request import urlopen
 
 import psutil
@@ -75,7 +77,14 @@ def test_start_opens_a_students_lab_and_waits_for_an_answer_to_ctrl_c(tmp_path):
         try:
             address = until(r"(?s)(http://127\.0\.0\.1:\d+/lab\S*token=\w+)\s.*copy and paste")[1]
             assert "Start%20here.md" in address
-            page = urlopen(address).read().decode()
+            page = ""
+            while not page:  # Jupyter prints its address before it listens
+                assert start.poll() is None
+                try:
+                    page = urlopen(address).read().decode()
+                except URLError as error:
+                    assert isinstance(error.reason, ConnectionRefusedError)
+                    time.sleep(0.1)
             assert "@jupyter/nbgrader:menu" in re.search(r'"disabledExtensions": \[.*?\]', page)[0]
             os.write(ours, b"\x03")
             until(r"\(y/\[n\]\)\?")
