@@ -81,9 +81,9 @@ def base_by_length(text: Text, p_stop: float) -> np.ndarray:
     return base
 
 
-def random_lengths(text: Text, rng: np.random.Generator) -> np.ndarray:
-    """Toss a fair coin for each boundary."""
-    return lengths_from_starts(text, rng.random(size=len(text.words[1])) < 0.5)
+def random_lengths(text: Text, rng: np.random.Generator, chance: float = 0.5) -> np.ndarray:
+    """Put a boundary at each site with this chance."""
+    return lengths_from_starts(text, rng.random(size=len(text.words[1])) < chance)
 
 
 def lengths_from_starts(text: Text, is_start: np.ndarray) -> np.ndarray:

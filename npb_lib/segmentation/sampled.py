@@ -77,7 +77,9 @@ class SampledSegmenter(Segmenter):
         n_chains = check_count("n_chains", self.n_chains, minimum=1)
         text = index_substrings(stream, self.max_word_length)
         rngs = [rng] if n_chains == 1 else spawn_rngs(rng, n_chains)
-        return [make_chain(stream, text, random_lengths(text, rng), rng) for rng in rngs]
+        # Chains that start with words of unlike lengths make unlike mistakes, which a vote removes.
+        starts = zip(rngs, np.linspace(0.5, 1, n_chains), strict=True)
+        return [make_chain(stream, text, random_lengths(text, rng, p), rng) for rng, p in starts]
 
     def _vote(self, chains: list[Chain]) -> Chain:
         """Return a state with each boundary that most of the chains' samples have."""

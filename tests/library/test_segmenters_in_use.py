@@ -94,8 +94,10 @@ def test_the_chains_vote_on_each_boundary(rng):
     text = random_text(rng)
     model = BigramSegmenter(n_sweeps=10, n_chains=2, random_state=0).fit(text)
     samples = []
-    for seed in spawn_rngs(0, 2):
-        chain = BigramSegmenter(random_state=seed).start(text)
+    first, second = spawn_rngs(0, 2)
+    second.random(len(model.start(text).lengths))  # the tosses of a coin that always cuts
+    for seed, initial in (first, None), (second, list(map(list, text))):
+        chain = BigramSegmenter(random_state=seed).start(text, initial)
         for stage, power in enumerate(np.linspace(0.4, 1, 10)):
             chain.sweep(power)
             samples += [chain.segmentation()] if stage >= 7 else []
@@ -121,7 +123,7 @@ def letters():
 @pytest.mark.parametrize("load", [large_alphabet, letters])
 @pytest.mark.parametrize(
     "model",
-    [UnigramSegmenter(random_state=0), BigramSegmenter(n_sweeps=100, random_state=0)]
+    [UnigramSegmenter(random_state=0), BigramSegmenter(random_state=0)]
     + [PenalisedEMSegmenter(), NGSSegmenter(), NGSSegmenter(2), MBDPSegmenter()],
     ids=repr,
 )

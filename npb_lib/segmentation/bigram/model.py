@@ -41,6 +41,7 @@ class BigramSegmenter(SampledSegmenter):
     n_chains
         How many chains to run. One gives its last sample. Several vote: the result has each
         boundary that most of their samples have, counting the sweeps at a power of 0.85 or more.
+        The first starts with a boundary at a random half of the sites, and the last at all of them.
     n_jobs
         How many chains to run at a time, or -1 for one on each core. The result is the same.
     warm_start
@@ -76,11 +77,11 @@ class BigramSegmenter(SampledSegmenter):
         p_stop: float = 0.2,
         p_end: float = 0.5,
         *,
-        n_sweeps: int = 700,
+        n_sweeps: int = 220,
         sampler: str = "boundary",
         first_power: float = 0.4,
         max_word_length: int = 20,
-        n_chains: int = 4,
+        n_chains: int = 6,
         n_jobs: int | None = None,
         warm_start: bool = False,
         progress: bool = False,

@@ -35,6 +35,7 @@ class UnigramSegmenter(SampledSegmenter):
     n_chains
         How many chains to run. One gives its last sample. Several vote: the result has each
         boundary that most of their samples have, counting the sweeps at a power of 0.85 or more.
+        The first starts with a boundary at a random half of the sites, and the last at all of them.
     n_jobs
         How many chains to run at a time, or -1 for one on each core. The result is the same.
     warm_start
