@@ -1,10 +1,11 @@
 """Every notebook runs from top to bottom in a real kernel, blank and solved, and in the grader."""
 
 import sys
+from types import SimpleNamespace
 
 import nbclient
 import pytest
-from nbformat.v4 import new_code_cell
+from nbformat.v4 import new_code_cell, new_notebook
 
 from autograder.chapters import chapter_names
 from autograder.engine.grading import Job, grade
@@ -19,29 +20,33 @@ from tests.conftest import SEED
 def runs(request, tmp_path_factory):
     """The blank notebook and then the solved one, in one kernel, as a student would run them."""
     chapter = request.param
-    blank, solved, both = blank_notebook(chapter), source_notebook(chapter), blank_notebook(chapter)
+    blank, solved = blank_notebook(chapter), source_notebook(chapter)
+    both = new_notebook(metadata=blank.metadata)
     both.cells = [*blank.cells, new_code_cell("%reset -f"), *solved.cells]
     nbclient.execute(both, cwd=tmp_path_factory.mktemp(chapter), timeout=300)
-    return [list(zip(cells(chapter), each.cells, strict=True)) for each in (blank, solved)]
+    return SimpleNamespace(
+        blank=list(zip(cells(chapter), blank.cells, strict=True)),
+        solved=list(zip(cells(chapter), solved.cells, strict=True)),
+    )
 
 
 def test_the_blank_notebook_says_what_is_not_done(runs):
-    for cell, executed in runs[0]:
+    for cell, executed in runs.blank:
         assert "SOLUTION" not in executed.source
         if cell.role in ("check", "demo"):
             assert "Not done yet" in str(executed.outputs), cell.source
 
 
 def test_nothing_is_written_to_stderr(runs):
-    for _, executed in runs[0] + runs[1]:
+    for _, executed in runs.blank + runs.solved:
         assert not [out for out in executed.get("outputs", []) if out.get("name") == "stderr"]
 
 
 def test_the_solved_notebook_earns_full_marks_and_ends_in_a_picture(runs):
-    for cell, executed in runs[1]:
+    for cell, executed in runs.solved:
         if cell.role == "check":
             assert executed.outputs[-1].data["text/plain"] == str(executed.metadata.nbgrader.points)
-    last = [executed for cell, executed in runs[1] if cell.role == "demo"][-1]
+    last = [executed for cell, executed in runs.solved if cell.role == "demo"][-1]
     assert any("image/png" in output.get("data", {}) for output in last.outputs)
 
 
