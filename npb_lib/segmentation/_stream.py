@@ -57,6 +57,8 @@ def _check_utterances(utterances: Any) -> list[Symbols]:
     if set(map(type, given)) <= {str}:
         return given
     lists = check_token_lists("utterances", ([] if isinstance(u, str) else u for u in given))
+    if getattr(utterances, "shape", ())[1:] == (1,):
+        raise TypeError("utterances is an array of one column. Pass utterances.ravel().")
     return [str(u) if isinstance(u, str) else tuple(s) for u, s in zip(given, lists, strict=True)]
 
 

@@ -15,6 +15,9 @@ from npb_lib.segmentation.description import description_length
 from npb_lib.segmentation.scores import score_segmentation
 from npb_lib.segmentation.viterbi import best_lengths
 
+#: A word seen this often or less is rare. Such words should hold at most this share of a text.
+RARE, MOST_IN_RARE_WORDS = 2, 0.7
+
 
 class Segmenter(BaseEstimator):
     """A model that cuts utterances into words.
@@ -64,10 +67,17 @@ class Segmenter(BaseEstimator):
         self._alphabet, self._scorer, self._longest = stream.alphabet, scorer, longest
 
 
-def cost_of(stream: Stream, lengths: np.ndarray) -> float:
-    """Return the description length of a stream that is cut into words of these ``lengths``."""
-    counts = Counter(chain.from_iterable(read_words(stream, lengths)))
-    return description_length(counts, len(stream.edges) - 1, len(stream.alphabet))
+def cost_of(stream: Stream, lengths: np.ndarray) -> tuple[float, float]:
+    """Return a key by which to choose among segmentations of a stream. Lower is better.
+
+    The description length alone would keep whole sentences, if the text is short or repeats them.
+    So a repeated utterance counts once, and too much text in rare words outweighs any length.
+    """
+    distinct = dict(zip(stream.utterances, read_words(stream, lengths), strict=True))
+    counts = Counter(chain.from_iterable(distinct.values()))
+    in_rare_words = sum(len(word) * count for word, count in counts.items() if count <= RARE)
+    share = max(in_rare_words / sum(map(len, distinct)), MOST_IN_RARE_WORDS)
+    return share, description_length(counts, sum(map(bool, distinct)), len(stream.alphabet))
 
 
 def _count_words(segmentation: list[list[Symbols]]) -> Counter[tuple]:

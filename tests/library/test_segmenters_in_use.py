@@ -133,3 +133,25 @@ def test_no_default_falls_below_the_trivial_baselines(model, load):
     trivial = [list(map(list, text)), [[utterance] for utterance in text]]
     best = max(score_segmentation(gold, words).token.f for words in trivial)
     assert score_segmentation(gold, clone(model).fit(text).segmentation_).token.f >= best
+
+
+@pytest.mark.parametrize(
+    "untidy",
+    [
+        lambda gold: gold[:20],
+        lambda gold: gold + gold[:30],
+        lambda gold: gold + [words[1:] for words in gold[:40]],
+    ],
+    ids=["short", "repeats", "near repeats"],
+)
+@pytest.mark.parametrize("model", [PenalisedEMSegmenter, NGSSegmenter, MBDPSegmenter])
+def test_a_default_is_not_chosen_for_keeping_whole_sentences(model, untidy):
+    gold = untidy(large_alphabet())
+    text = list(map("".join, gold))
+    baseline = score_segmentation(gold, list(map(list, text))).token.f
+    assert score_segmentation(gold, model().fit(text).segmentation_).token.f >= baseline
+
+
+def test_a_column_of_utterances_is_not_read_as_single_symbols():
+    with pytest.raises(TypeError, match="one column"):
+        NGSSegmenter().fit(np.array([["lookhere"], ["look"]]))

@@ -140,10 +140,11 @@ class PenalisedEMSegmenter(Segmenter):
         part = read_stream(list(filter(None, stream.utterances))[::stride])
         text = index_substrings(part, self.max_word_length)
 
-        def cost(exponent: float) -> float:
+        def cost(exponent: float) -> tuple[float, float]:
             return cost_of(part, self._run_em(part, text, exponent).lengths)
 
-        return EXPONENTS[np.argmin(side_by_side(cost, EXPONENTS))]  # Ctrl-C skips the rest
+        costs = side_by_side(cost, EXPONENTS)  # Ctrl-C skips the rest
+        return EXPONENTS[costs.index(min(costs))]
 
     def _run_em(self, stream: Stream, text: Text, exponent: float) -> _Fit:
         counts, earlier = np.ones((2, text.n_words))
