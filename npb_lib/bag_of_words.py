@@ -1,16 +1,16 @@
 """What the models that ignore word order share: their input, and lists of words (chapter 3)."""
 
 import numbers
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import check_count
+from npb_lib._core.validation import by_word, check_count
 from npb_lib.vocabulary import Vocabulary
 
 
@@ -77,7 +77,7 @@ class BagOfWordsModel(BaseEstimator):
 
 
 def top_words(model: Any, n_words: int = 10) -> list[list[Any]]:
-    """Return the top words of a model, or of the one that ends a pipeline, which names them.
+    """Return the top words of a model, or of the one in a pipeline or a search, which names them.
 
     >>> from sklearn.feature_extraction.text import CountVectorizer
     >>> from sklearn.pipeline import make_pipeline
@@ -86,15 +86,34 @@ def top_words(model: Any, n_words: int = 10) -> list[list[Any]]:
     >>> top_words(pipeline.fit(["Rum, rum and more rum", "and a parrot"]), 2)
     [['rum', 'and']]
     """
-    if not isinstance(model, Pipeline):
-        return model.top_words(n_words)
     check_is_fitted(model)
-    knows_words = len(model) == 1 or model[-1].vocabulary_.has_names
-    return model[-1].top_words(n_words, None if knows_words else model[:-1].get_feature_names_out())
+    steps = _steps(model)
+    for place, step in enumerate(steps):
+        if isinstance(step, BagOfWordsModel):
+            if place == 0 or step.vocabulary_.has_names:
+                return step.top_words(n_words)
+            return step.top_words(n_words, make_pipeline(*steps[:place]).get_feature_names_out())
+    return model.top_words(n_words)
+
+
+def _steps(model: Any) -> list[Any]:
+    """Return, in order, the estimators inside any nest of pipelines and searches."""
+    if hasattr(model, "best_estimator_"):
+        return _steps(model.best_estimator_)
+    if isinstance(model, Pipeline):
+        return [step for _, part in model.steps for step in _steps(part)]
+    return [model]
 
 
 def _named(vocabulary: Vocabulary, names: Any) -> list[Any]:
     """Return the name of each word of a vocabulary of numbers."""
+    names = by_word(names)
+    resorted = hasattr(names, "iloc") and not names.index.is_monotonic_increasing
+    if resorted or isinstance(names, Set):
+        raise TypeError(
+            "names is a set, a dict's keys or a re-sorted Series, so its order may not be that of "
+            "the columns. Pass a list in that order, or a dict between words and their numbers."
+        )
     if isinstance(names, Mapping) and not all(isinstance(key, numbers.Integral) for key in names):
         names = Vocabulary(names)  # from words to numbers, as a vectorizer keeps them
     if not isinstance(names, Mapping):

@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from npb_lib._core.counts import refuse_count_matrix
 from npb_lib._core.validation import Seed, as_rng, check_count, check_number, check_process
 from npb_lib.compiled import lean
 from npb_lib.fitting import start_or_continue
@@ -103,6 +104,7 @@ class CacheModel(BaseEstimator):
     def fit(self, texts: Any, y: None = None) -> "CacheModel":
         """Seat the words of some lists of tokens."""
         n_sweeps = check_count("n_sweeps", self.n_sweeps, minimum=1)
+        refuse_count_matrix("texts", texts)
         vocabulary, corpus = encode_tokens(texts)
         log_base = self._log_base_of(vocabulary.words)
         base, words = np.exp(log_base), np.sort(corpus.ids)  # any order is valid; this is quickest
@@ -154,7 +156,9 @@ class CacheModel(BaseEstimator):
     def score(self, texts: Any, y: None = None) -> float:
         """Return the mean log probability of a token of ``texts``, with the seating held fixed."""
         check_is_fitted(self)
+        refuse_count_matrix("texts", texts)
         types, corpus = encode_tokens(texts)
+        self.vocabulary_.check_kind(types, "texts")
         slots = self.vocabulary_.encode_tokens([types.words]).ids
         log_old = np.where(slots == UNKNOWN, -np.inf, self._log_old[slots])
         log_new = self._log_new + self._log_base_of(types.words)

@@ -1,6 +1,6 @@
 """A smoothed unigram language model over a fixed vocabulary (chapter 2)."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,12 +9,11 @@ from scipy.optimize import minimize_scalar
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import check_concentration
+from npb_lib._core.counts import refuse_count_matrix
+from npb_lib._core.validation import by_word, check_concentration
 from npb_lib.dirichlet import check_pseudocounts, log_marginal_likelihood, predictive
-from npb_lib.vocabulary import UNKNOWN, Vocabulary, encode_tokens
+from npb_lib.vocabulary import UNK, UNKNOWN, Corpus, Vocabulary, encode_tokens, given_vocabulary
 
-#: The word that stands for every word outside the vocabulary.
-UNKNOWN_WORD = "<unk>"
 #: The range in which :func:`best_concentration` looks.
 CONCENTRATIONS = (1e-2, 1e9)
 
@@ -31,7 +30,8 @@ class UnigramModel(BaseEstimator):
         The words to tell apart; by default those of the training text. ``"<unk>"`` is added at
         the end if it is missing, and every other word is counted and scored as ``"<unk>"``.
     base
-        The prior's mean, with a probability for each word of ``vocabulary_``. By default uniform.
+        The prior's mean, with a probability for each word of ``vocabulary_``: a list in that order,
+        or a dict. By default uniform.
 
     Attributes
     ----------
@@ -56,7 +56,7 @@ class UnigramModel(BaseEstimator):
         alpha: float | None = None,
         *,
         vocabulary: Iterable[Hashable] | None = None,
-        base: ArrayLike | None = None,
+        base: ArrayLike | Mapping[Hashable, float] | None = None,
     ) -> None:
         self.alpha = alpha
         self.vocabulary = vocabulary
@@ -64,12 +64,13 @@ class UnigramModel(BaseEstimator):
 
     def fit(self, texts: Any, y: None = None) -> "UnigramModel":
         """Count the words of some lists of tokens."""
+        refuse_count_matrix("texts", texts)
         seen, corpus = encode_tokens(texts)
-        words = seen if self.vocabulary is None else Vocabulary(self.vocabulary)
-        vocabulary = Vocabulary([*words, UNKNOWN_WORD])
-        ids = _or_unknown(vocabulary, vocabulary.look_up(seen))[corpus.ids]
-        counts = np.bincount(ids, minlength=len(vocabulary))
-        base = self._checked_base(len(vocabulary))
+        given = self.vocabulary
+        words = seen if given is None else given_vocabulary(given, seen, "texts")
+        vocabulary = Vocabulary([*words, UNK])
+        counts = np.bincount(_ids_in(vocabulary, seen, corpus), minlength=len(vocabulary))
+        base = self._checked_base(vocabulary)
         alpha = best_concentration(counts, base) if self.alpha is None else self.alpha
         self.probabilities_ = predictive(counts, check_concentration("alpha", alpha) * base)
         self.vocabulary_, self.counts_, self.alpha_ = vocabulary, counts, float(alpha)
@@ -80,30 +81,33 @@ class UnigramModel(BaseEstimator):
         """Return the probability of a word, or that of ``"<unk>"`` if it is not known."""
         check_is_fitted(self)
         ids = self.vocabulary_.ids
-        return float(self.probabilities_[ids.get(word, ids[UNKNOWN_WORD])])
+        return float(self.probabilities_[ids.get(word, ids[UNK])])
 
     def score(self, texts: Any, y: None = None) -> float:
         """Return the mean log probability of a token of ``texts``, with the counts held fixed."""
         check_is_fitted(self)
-        ids = _or_unknown(self.vocabulary_, self.vocabulary_.encode_tokens(texts).ids)
-        if len(ids) == 0:
-            raise ValueError("There are no words in texts, so there is nothing to score.")
-        return float(np.log(self.probabilities_[ids]).mean())
+        refuse_count_matrix("texts", texts)
+        seen, corpus = encode_tokens(texts)
+        self.vocabulary_.check_kind(seen, "texts")
+        return float(np.log(self.probabilities_[_ids_in(self.vocabulary_, seen, corpus)]).mean())
 
     def perplexity(self, texts: Any) -> float:
         """Return ``exp(-score)``. Compare it only between models with the same vocabulary."""
         return float(np.exp(-self.score(texts)))
 
-    def _checked_base(self, n_words: int) -> np.ndarray:
-        if self.base is None:
+    def _checked_base(self, vocabulary: Vocabulary) -> np.ndarray:
+        given, n_words = by_word(self.base), len(vocabulary)
+        if given is None:
             return np.full(n_words, 1 / n_words)
-        if self.vocabulary is None or isinstance(self.vocabulary, set | frozenset):
+        if isinstance(given, Mapping):
+            given = [given.get(word, 0) for word in vocabulary]
+        elif self.vocabulary is None or isinstance(self.vocabulary, set | frozenset):
             raise ValueError("Pass a vocabulary too: a list of the words, in the order of base.")
-        base = np.asarray(self.base, dtype=float)
+        base = np.asarray(given, dtype=float)
         if base.shape != (n_words,) or not ((base > 0).all() and np.isclose(base.sum(), 1)):
             raise ValueError(
                 f"base must be {n_words} probabilities above 0 that sum to 1: "
-                f"one for each word of the vocabulary, {UNKNOWN_WORD} included."
+                f"one for each word of the vocabulary, {UNK} included."
             )
         return base
 
@@ -129,5 +133,7 @@ def best_concentration(counts: ArrayLike, base: ArrayLike) -> float:
     return float(np.exp(minimize_scalar(cost, bounds=bounds, method="bounded").x))
 
 
-def _or_unknown(vocabulary: Vocabulary, ids: np.ndarray) -> np.ndarray:
-    return np.where(ids == UNKNOWN, vocabulary.ids[UNKNOWN_WORD], ids)
+def _ids_in(vocabulary: Vocabulary, seen: Vocabulary, corpus: Corpus) -> np.ndarray:
+    """Return the id in ``vocabulary`` of each token of a corpus whose words are ``seen``."""
+    ids = vocabulary.look_up(seen)
+    return np.where(ids == UNKNOWN, vocabulary.ids[UNK], ids)[corpus.ids]

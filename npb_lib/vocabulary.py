@@ -9,7 +9,7 @@ import numbers
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import chain, count, islice, pairwise, repeat
+from itertools import chain, count, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,10 +23,18 @@ from npb_lib._core.counts import (
     column_names,
     is_count_matrix,
 )
-from npb_lib._core.validation import check_count, check_token_lists, in_fixed_order, sort_key
+from npb_lib._core.validation import (
+    check_count,
+    check_token_lists,
+    in_fixed_order,
+    is_missing,
+    sort_key,
+)
 
 #: The id of a word that is not in the vocabulary. Never use it as an index.
 UNKNOWN = -1
+#: The words that models add for the ends of a sentence, and for any word that they do not know.
+START, END, UNK = MARKS = "<s>", "</s>", "<unk>"
 
 
 class Corpus(NamedTuple):
@@ -161,14 +169,15 @@ class Vocabulary(Sequence):
         return self.look_up(names)
 
     def check_kind(self, words: Iterable[Any], name: str) -> None:
-        """Refuse ids in place of strings, or the reverse: every one would count as unknown."""
-        for first in islice(words, 1):
-            is_string = isinstance(first, str)
-            if not any(isinstance(word, str) == is_string for word in self):
-                raise TypeError(
-                    f"The model's words are like {self[0]!r}, but {name} has {first!r}. "
-                    "Give new documents in the same form as those that it was fitted on."
-                )
+        """Refuse ids in place of strings, or the like: every one would count as unknown."""
+        first, known = next(_unmarked(words), UNK), next(_unmarked(self), UNK)
+        if first is UNK or known is UNK:  # so there is nothing to compare
+            return
+        if _kind(first) not in map(_kind, _unmarked(self)):
+            raise TypeError(
+                f"The model's words are like {known!r}, but {name} has {first!r}. "
+                "Give texts in the same form as the model's vocabulary or training text."
+            )
 
     def count_matrix(self, documents: Any) -> sparse.csr_array:
         """Return how often each document (row) has each word (column), ignoring unknown words."""
@@ -204,15 +213,31 @@ def encode_tokens(
     ids = defaultdict(count(len(first)).__next__, first.ids)  # a new word takes the next id
     corpus = _flatten(in_fixed_order(texts), name, lambda tokens: map(ids.__getitem__, tokens))
     _check_not_empty(name, corpus)
-    for kind in set(map(type, ids)):
-        if issubclass(kind, numbers.Real) and not issubclass(kind, numbers.Integral):
-            word = next(w for w, token in enumerate(ids) if type(token) is kind)
+    for kind, token in dict(zip(map(type, ids), ids, strict=True)).items():
+        fractional = issubclass(kind, numbers.Real) and not issubclass(kind, numbers.Integral)
+        if fractional or is_missing(token):
+            word = next(w for w, other in enumerate(ids) if type(other) is kind)
             j = np.searchsorted(corpus.offsets, np.argmax(corpus.ids == word), "right") - 1
             raise TypeError(
                 f"{name}[{j}] has a {kind.__name__} as a token. Tokens are strings or integers; "
                 "remove missing values, and pass counts as a NumPy array, not as lists."
             )
     return Vocabulary(ids), corpus
+
+
+def given_vocabulary(words: Any, tokens: Iterable[Hashable], name: str) -> Vocabulary:
+    """Check a model's ``vocabulary`` setting against the ``tokens`` that it is to be fitted to."""
+    try:
+        vocabulary = Vocabulary(words)
+    except TypeError as error:
+        raise TypeError(f"vocabulary must be a flat list of words ({error}).") from None
+    if not vocabulary:
+        raise ValueError(
+            "vocabulary is empty, or is an iterator that an earlier fit used up. "
+            "Pass a list of words, or None to keep them all."
+        )
+    vocabulary.check_kind(tokens, name)
+    return vocabulary
 
 
 def encode_documents(documents: Any, name: str = "documents") -> tuple[Vocabulary, Corpus]:
@@ -263,6 +288,14 @@ def _flatten(texts: Any, name: str, look_up: Callable[[Iterable], Iterable[int]]
             "Are the lists nested one level too deep?"
         ) from None
     return Corpus(ids, offsets)
+
+
+def _unmarked(words: Iterable[Any]) -> Iterator[Any]:
+    return (word for word in words if not (isinstance(word, str) and word in MARKS))
+
+
+def _kind(word: Any) -> tuple[bool, bool]:
+    return isinstance(word, str), isinstance(word, tuple)
 
 
 def _is_hashable(value: Any) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from npb_lib._core.validation import check_token_lists, in_fixed_order
+from npb_lib._core.validation import by_word, check_token_lists, in_fixed_order
 
 #: The most tokens that counts may add up to, and the most columns that a matrix may have.
 MAX_TOKENS = 500_000_000
@@ -19,6 +19,15 @@ def is_count_matrix(documents: Any) -> bool:
     if sparse.issparse(documents) or hasattr(documents, "columns"):
         return True
     return hasattr(documents, "__array__") and np.asarray(documents).dtype.kind in "biufc"
+
+
+def refuse_count_matrix(name: str, texts: Any) -> None:
+    """For models of single words, where a numeric array is far likelier counts than tokens."""
+    if is_count_matrix(texts):
+        raise TypeError(
+            f"{name} must be lists of tokens, not a matrix of counts. "
+            "If its rows are tokens, pass them as lists."
+        )
 
 
 def column_names(counts: Any) -> list[Hashable] | None:
@@ -54,9 +63,14 @@ def bags_as_token_lists(name: str, documents: Any) -> list[list[Hashable]]:
     """Return lists of tokens for documents that may be sets, dicts of counts, or gensim's pairs."""
     if isinstance(documents, Iterable) and not isinstance(documents, str | bytes | Mapping | Set):
         documents = [
-            bag if isinstance(bag, list) else _in_order(name, j, bag)
+            bag if isinstance(bag, list) else _in_order(name, j, by_word(bag))
             for j, bag in enumerate(documents)
         ]
+        if set(map(type, documents)) == {tuple} and are_word_count_pairs([documents]):
+            raise TypeError(
+                f"{name} looks like one document of (word, count) pairs. Put it in a list. "
+                "If each pair is a document of two tokens, make it a list and not a tuple."
+            )
     lists = check_token_lists(name, documents)
     if are_word_count_pairs(lists):
         return [_write_out(name, j, pairs) for j, pairs in enumerate(lists)]

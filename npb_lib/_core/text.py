@@ -20,7 +20,9 @@ def read_text(path: str | PathLike) -> str:
         text = Path(path).read_bytes().decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise ValueError(f"{path}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error
+        raise ValueError(
+            f"{path}, line {line}, is not UTF-8 text. Save it as UTF-8, and not compressed."
+        ) from error
     return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 

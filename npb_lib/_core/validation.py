@@ -100,6 +100,24 @@ def sort_key(item: Any) -> tuple:
     return (0, item) if isinstance(item, numbers.Real) else (3, repr(item))
 
 
+def is_missing(token: Any) -> bool:
+    """Return whether a token is None, or one of pandas' and NumPy's marks for an empty cell."""
+    if isinstance(token, float | np.floating):
+        return math.isnan(token)
+    return token is None or type(token).__name__ in ("NAType", "NaTType")
+
+
+def by_word(values: Any) -> Any:
+    """Return as a dict a pandas Series of numbers that words label, as ``value_counts`` makes.
+
+    Anything else is returned as it is.
+    """
+    of_numbers = hasattr(values, "iloc") and values.ndim == 1 and values.dtype.kind in "iuf"
+    if of_numbers and (values.index.dtype.kind == "O" or values.name == "count"):
+        return values.groupby(level=0, sort=False).sum().to_dict()
+    return values
+
+
 def check_token_lists(name: str, texts: Any) -> list[list[Hashable]]:
     """Return ``texts`` as lists of tokens, refusing a string where a list of tokens belongs."""
     if isinstance(texts, list) and set(map(type, texts)) <= {list}:  # usual, and quick to see
@@ -111,7 +129,7 @@ def check_token_lists(name: str, texts: Any) -> list[list[Hashable]]:
     if isinstance(texts, set | frozenset):
         raise TypeError(f"{name} is a set, which has no order. Pass sorted({name}) or a list.")
     lists = []
-    for index, tokens in enumerate(texts):
+    for index, tokens in enumerate(map(by_word, texts)):
         if isinstance(tokens, str | bytes | Mapping | Set) or not isinstance(tokens, Iterable):
             raise TypeError(
                 f"{name}[{index}] is a {type(tokens).__name__}, not a list of tokens. "

@@ -7,6 +7,7 @@ from nltk import Tree
 
 from npb_lib.adaptor_grammars._grammar import Grammar
 from npb_lib.adaptor_grammars._seating import Seating, in_use
+from npb_lib.grammars.writing import ParseTree
 
 #: A symbol's number and its children, which are None if it produces a terminal.
 Node = tuple[int, Any]
@@ -29,7 +30,7 @@ class TreeReader:
         while waiting:
             (symbol, children), parent = waiting.pop()
             if parent is top or self.grammar.names[symbol] in shown:
-                parent.append(parent := Tree(self.grammar.names[symbol], []))
+                parent.append(parent := ParseTree(self.grammar.names[symbol], []))
             if children is None:
                 parent.append(next(leaves))
             else:

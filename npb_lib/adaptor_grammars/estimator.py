@@ -143,4 +143,9 @@ class AdaptorGrammar(BaseEstimator):
             raise TypeError(f"grammar must be a string or a Path, not a {type(text).__name__}.")
         if len(text.split()) == 1 and ARROW not in text:
             raise GrammarError(f"{text!r} is not a rule. To read a file, pass Path({text!r}).")
-        return AdaptorChain(Problem(text, self.classes, stream), as_rng(self.random_state))
+        try:
+            return AdaptorChain(Problem(text, self.classes, stream), as_rng(self.random_state))
+        except GrammarError as error:
+            if isinstance(self.grammar, PathLike):
+                raise GrammarError(f"{self.grammar}: {error}") from None
+            raise

@@ -1,9 +1,12 @@
 """Sets of word links: their blocks, scoring, reading and writing."""
 
+import operator
 import re
+import reprlib
 from collections.abc import Iterable
 from itertools import product
 from os import PathLike
+from typing import Any
 
 import numpy as np
 
@@ -25,6 +28,13 @@ class MarkedLinks(set[tuple[int, int]]):
         super().__init__(sure)
         self.possible: Links = set(possible) - self
 
+    def __repr__(self) -> str:
+        return f"MarkedLinks({sorted(self)}, possible={sorted(self.possible)})"
+
+    def copy(self) -> "MarkedLinks":
+        """Return a copy, with the possible links too."""
+        return MarkedLinks(self, self.possible)
+
 
 def format_links(links: Links) -> str:
     """Write one pair's links as aligners and Moses do, and any possible link as ``i?j``.
@@ -36,8 +46,10 @@ def format_links(links: Links) -> str:
     return " ".join(f"{i}{'-' if (i, j) in links else '?'}{j}" for i, j in every)
 
 
-def parse_links(line: str) -> MarkedLinks:
+def parse_links(line: str, *, first: int = 0) -> MarkedLinks:
     """Read what :func:`format_links` writes. A possible link may also be written ``ipj``.
+
+    ``first`` is what the line calls a sentence's first position. The result counts from 0.
 
     >>> links = parse_links("0-0 1?2")
     >>> sorted(links), links.possible
@@ -48,16 +60,19 @@ def parse_links(line: str) -> MarkedLinks:
     for link in line.split():
         if not (match := re.fullmatch(r"([0-9]+)([-?pP])([0-9]+)", link)):
             raise ValueError(f"{link!r} is not a link. Write '3-4', or '3?4' if only possible.")
-        (sure if match[2] == "-" else possible).add((int(match[1]), int(match[3])))
+        i, j = int(match[1]) - first, int(match[3]) - first
+        if min(i, j) < 0:
+            raise ValueError(f"{link!r} has a position before the first, which is {first}.")
+        (sure if match[2] == "-" else possible).add((i, j))
     return MarkedLinks(sure, possible)
 
 
-def read_links(path: str | PathLike[str]) -> list[MarkedLinks]:
-    """Read a file with a line of links for each sentence pair."""
+def read_links(path: str | PathLike[str], *, first: int = 0) -> list[MarkedLinks]:
+    """Read a file with a line of links for each sentence pair, as :func:`parse_links` does."""
     links = []
     for number, line in enumerate(read_lines(path), start=1):
         try:
-            links.append(parse_links(line))
+            links.append(parse_links(line, first=first))
         except ValueError as error:
             raise ValueError(f"{path}, line {number}: {error}") from None
     return links
@@ -106,13 +121,30 @@ def alignment_error_rate(gold: Iterable[Links], predicted: Iterable[Links]) -> f
 
 def _count_links(gold: Iterable[Links], predicted: Iterable[Links]) -> tuple[int, int, int, int]:
     """Return how many found links are right, of how many, and how many sure ones, of how many."""
-    gold, predicted = list(gold), list(map(set, predicted))
+    gold, predicted = _link_sets("gold", gold), _link_sets("predicted", predicted)
     if len(gold) != len(predicted):
         raise ValueError(f"There are {len(gold)} gold alignments and {len(predicted)} predicted.")
+    if not gold:
+        raise ValueError("There is nothing to score: gold and predicted are empty.")
     both = list(zip(gold, predicted, strict=True))
     sure = sum(len(found.intersection(right)) for right, found in both)
     possible = sum(len(found & _possible(right)) for right, found in both)
     return sure + possible, sum(map(len, predicted)), sure, sum(map(len, gold))
+
+
+def _link_sets(name: str, alignments: Iterable[Any]) -> list[Links]:
+    """Return each pair's links as a set. They may also come as lists, as JSON has them."""
+    sets = []
+    for index, links in enumerate(alignments):
+        try:
+            found = {(operator.index(i), operator.index(j)) for i, j in links}
+        except (TypeError, ValueError):
+            raise TypeError(
+                f"{name}[{index}] is {reprlib.repr(links)}, not a set of links such as "
+                "{(0, 0), (1, 2)}. Pass one for each pair. To read a line, use parse_links."
+            ) from None
+        sets.append(links if isinstance(links, MarkedLinks) else found)
+    return sets
 
 
 def consistent_blocks(n_source: int, n_target: int, links: Links, max_length: int) -> list[Block]:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.columns import check_rows, check_same_columns
+from npb_lib._core.columns import check_rows, check_same_columns, record_columns
 from npb_lib._core.validation import Seed, as_rng, check_count, check_number, check_positive
 from npb_lib.features import search
 from npb_lib.features._chain import Chain
@@ -105,9 +105,12 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Find the features of the rows of ``X``. ``y`` is ignored."""
-        X = self._check_rows(X, reset=not (self.warm_start and self.__sklearn_is_fitted__()))
-        self._check_settings(X)
-        run = start_or_continue(self, lambda: self._start(X), X, may_change=["n_moves"])
+        continuing = self.warm_start and self.__sklearn_is_fitted__()
+        rows = self._check_rows(X, fitted=continuing)
+        self._check_settings(rows)
+        run = start_or_continue(self, lambda: self._start(rows), rows, may_change=["n_moves"])
+        if not continuing:
+            record_columns(self, X, rows)
         chain = run.state
         chain.half_way = (len(run.trace) + self.n_sweeps) // 2
         self.log_joint_ = run.extend(chain.sweep, self.n_sweeps, progress=self.progress)
@@ -117,7 +120,7 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
 
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Return 0 or 1 for each row and fitted feature: a local maximum of their probability."""
-        return self._assign(self._check_rows(X, reset=False)).astype(float)
+        return self._assign(self._check_rows(X)).astype(float)
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return the log density of each row together with the features that ``transform`` finds.
@@ -125,7 +128,7 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
         That is a lower bound on the row's own log density under the fitted features, which is a
         sum over all 2^K choices. It is close when the noise leaves little doubt about them.
         """
-        X = self._check_rows(X, reset=False)
+        X = self._check_rows(X)
         Z, popularities = self._assign(X), self._popularities
         log_prior = np.log(np.where(Z, popularities, 1 - popularities)).sum(axis=1)
         errors = residuals(X, Z, self.components_) / self.sigma_x_
@@ -207,10 +210,8 @@ class LinearGaussianIBP(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseE
                 "Lower max_features, or fit a sample of the rows."
             )
 
-    def _check_rows(self, X: ArrayLike, reset: bool) -> np.ndarray:
-        if not reset:
-            check_is_fitted(self)
-        rows = check_rows(self, X, reset)
+    def _check_rows(self, X: ArrayLike, fitted: bool = True) -> np.ndarray:
+        rows = check_rows(self, X, fitted)
         if abs(rows).max() > LARGEST:
             raise ValueError(f"X has values beyond {LARGEST:g}. Rescale it.")
         return rows

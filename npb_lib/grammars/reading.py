@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from nltk import Tree
@@ -65,7 +65,17 @@ def read_trees(text: str, source: str = "the text", *, clean: bool = True) -> li
     except ValueError as error:
         line = text.count("\n", 0, start) + 1
         raise ValueError(f"{source}, line {line}: {error}") from None
-    return [tree for whole in trees for tree in _cleaned(whole)] if clean else trees
+    return drop_traces(map(_relabelled, trees)) if clean else trees
+
+
+def drop_traces(trees: Iterable[Tree]) -> list[Tree]:
+    """Cut out each trace, and any node that it leaves empty. Return the trees that have words."""
+    trees = list(trees)
+    for tree in trees:
+        for node in bottom_up(tree):
+            kept = [child for child in node if isinstance(child, str) or len(child)]
+            node[:] = [] if node.label() == TRACE else kept
+    return list(filter(None, trees))
 
 
 def category(label: str) -> str:
@@ -97,12 +107,8 @@ def _end_of_tree(text: str, start: int) -> int:
     raise ValueError("this tree is not closed.")
 
 
-def _cleaned(tree: Tree) -> Iterator[Tree]:
-    """Clean a tree in place, and yield it if any word is left."""
+def _relabelled(tree: Tree) -> Tree:
     for node in bottom_up(tree):
         node.set_label(category(node.label()))
-        kept = [child for child in node if isinstance(child, str) or len(child)]
-        node[:] = [] if node.label() == TRACE else kept
     tree.set_label(tree.label() or ROOT)
-    if tree:
-        yield tree
+    return tree

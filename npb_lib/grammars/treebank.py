@@ -44,6 +44,7 @@ from npb_lib.grammars.chart.decoding import best_edges
 from npb_lib.grammars.chart.pruning import prune_chart
 from npb_lib.grammars.chart.structures import NONE, Forest, Rules, make_forest
 from npb_lib.grammars.lexicon import Lexicon
+from npb_lib.grammars.reading import TRACE, drop_traces
 from npb_lib.grammars.word_classes import word_class
 
 #: Edges with a lower posterior probability under the treebank's PCFG are pruned by default.
@@ -83,7 +84,11 @@ class Treebank:
         min_count = check_count("min_count", min_count, 1)
         order = check_count("horizontal", horizontal), check_count("vertical", vertical, 1)
         branching = check_choice("branching", branching, ("left", "right"))
-        nodes = Nodes(_binarised(check_trees("trees", in_fixed_order(trees)), *order, branching))
+        trees = check_trees("trees", in_fixed_order(trees))
+        nodes = Nodes(_binarised(trees, *order, branching))
+        if TRACE in nodes.labels:  # no sentence to be parsed will have one
+            spoken = check_trees("trees, less its traces,", drop_traces(map(Tree.convert, trees)))
+            nodes = Nodes(_binarised(spoken, *order, branching))
         frequency = Counter(nodes.words)
         terminals = [
             word_class(word, start == 0) if word and frequency[word] < min_count else word

@@ -13,7 +13,8 @@ from npb_lib.language_models._matching import make_matcher, suffixes_by_level
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex, index_ngrams
 from npb_lib.language_models._table import BackoffTable
 from npb_lib.language_models.backoff import BackoffModel
-from npb_lib.language_models.sentences import END, START, UNK, Symbols
+from npb_lib.language_models.sentences import Symbols
+from npb_lib.vocabulary import END, START, UNK
 
 #: The base-10 log probability of ``<unk>`` in a file that does not list it, as in KenLM.
 UNLISTED_UNK = -100.0

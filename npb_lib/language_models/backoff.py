@@ -14,14 +14,9 @@ from npb_lib.language_models._arpa_writer import write_arpa
 from npb_lib.language_models._matching import Matcher, make_matcher
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex
 from npb_lib.language_models._table import BackoffTable, log_terms, score_matches
-from npb_lib.language_models.sentences import (
-    END_ID,
-    START,
-    Symbols,
-    check_words,
-)
+from npb_lib.language_models.sentences import END_ID, Symbols, check_words
 from npb_lib.sampling import draw_index
-from npb_lib.vocabulary import Vocabulary
+from npb_lib.vocabulary import START, Vocabulary
 
 _BUILT_ON_DEMAND = "_matcher", "_terms", "_menus"
 

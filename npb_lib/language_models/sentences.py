@@ -5,22 +5,26 @@ and then :data:`START`, which it never predicts. Anything else is read as :data:
 """
 
 from array import array
-from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from functools import partial
 from itertools import chain
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
-from npb_lib._core.validation import check_token_lists, in_fixed_order
-from npb_lib.vocabulary import Vocabulary, encode_tokens
+from npb_lib._core.validation import check_token_lists, in_fixed_order, is_missing
+from npb_lib.vocabulary import END, START, UNK, Vocabulary, encode_tokens, given_vocabulary
 
-START, END, UNK = "<s>", "</s>", "<unk>"
 END_ID, UNK_ID = 0, 1
 #: The tokens of this many sentences stay in the processor's cache while they are looked up.
 _BATCH = 100
+
+
+class _IdOrUnk(dict):
+    def __missing__(self, word: Hashable) -> int:
+        if not isinstance(word, str) and is_missing(word):
+            raise TypeError(f"{word} is a missing value, and not a token.")
+        return UNK_ID
 
 
 class Symbols(Vocabulary):
@@ -32,7 +36,7 @@ class Symbols(Vocabulary):
 
     def __init__(self, words: Iterable[Hashable]) -> None:
         super().__init__([END, UNK, *(word for word in words if word != START), START])
-        self._forget_unknown_words()
+        self._id_or_unk = _IdOrUnk(self.ids)
 
     def __reduce__(self) -> tuple:
         return Symbols, (self.words,)
@@ -49,14 +53,15 @@ class Symbols(Vocabulary):
         try:
             stream = self._look_up_marked(sentences)
         except TypeError:
-            self.encode_tokens(sentences, name)  # which finds the sentence at fault
+            encode_tokens(sentences, name)  # which finds the sentence at fault
             raise
         n_marks = np.count_nonzero((stream == END_ID) | (stream == len(self) - 1))
         if n_marks > 2 * len(sentences):
             j = next(j for j, words in enumerate(sentences) if START in words or END in words)
             raise ValueError(f"Remove {START} and {END} from {name}[{j}]: the model adds them.")
         if np.count_nonzero(stream == UNK_ID) == len(stream) - n_marks > 0:
-            self._check_all_unknown(sentences, name)
+            self.encode_tokens(sentences, name)  # which refuses (id, count) pairs
+            self.check_kind(chain.from_iterable(sentences), name)
         return stream
 
     def _look_up_marked(self, sentences: list[list[Hashable]]) -> np.ndarray:
@@ -68,19 +73,7 @@ class Symbols(Vocabulary):
                 tokens += sentence
                 tokens += END, START
             ids += array("I", itemgetter(*tokens)(self._id_or_unk))
-        if len(self._id_or_unk) > 2 * len(self):
-            self._forget_unknown_words()
         return np.frombuffer(ids, np.int32)[:-1]
-
-    def _forget_unknown_words(self) -> None:
-        self._id_or_unk = defaultdict(partial(int, UNK_ID), self.ids)  # it keeps what it is asked
-
-    def _check_all_unknown(self, sentences: list[list[Hashable]], name: str) -> None:
-        """Refuse (id, count) pairs, and ids in place of strings or the reverse."""
-        self.encode_tokens(sentences, name)
-        if words := self[UNK_ID + 1 : -1]:
-            tokens = (token for token in chain.from_iterable(sentences) if token != UNK)
-            Vocabulary(words).check_kind(tokens, name)
 
 
 def encode_training(sentences: Any, words: Iterable[Hashable] | None) -> tuple[Symbols, np.ndarray]:
@@ -88,8 +81,8 @@ def encode_training(sentences: Any, words: Iterable[Hashable] | None) -> tuple[S
     sentences = check_token_lists("sentences", in_fixed_order(sentences))
     if words is None:
         words, _ = encode_tokens(sentences, "sentences")
-    elif not (words := check_words("vocabulary", in_fixed_order(words))):
-        raise ValueError("vocabulary is empty. Pass a list of words, or None to keep them all.")
+    else:
+        words = given_vocabulary(words, chain.from_iterable(sentences), "sentences")
     symbols = Symbols(words)
     return symbols, symbols.encode_sentences(sentences, "sentences")
 

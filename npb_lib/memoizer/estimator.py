@@ -8,12 +8,11 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.validation import Seed, as_rng, check_number, check_token_lists
-from npb_lib.language_models.sentences import END, UNK
+from npb_lib._core.validation import Seed, as_rng, check_number, check_token_lists, is_missing
 from npb_lib.memoizer._state import Memoizer, copy_into, make_memoizer
 from npb_lib.memoizer._tree import find_chain
 from npb_lib.memoizer.seating import read
-from npb_lib.vocabulary import UNKNOWN, Vocabulary, encode_tokens
+from npb_lib.vocabulary import END, UNK, UNKNOWN, Vocabulary, encode_tokens, given_vocabulary
 
 #: The most symbols that one model reads, at about 250 bytes each.
 MAX_SYMBOLS = 10_000_000
@@ -152,7 +151,8 @@ class SequenceMemoizer(BaseEstimator):
     def _vocabulary(self, symbols: Sequence[Hashable]) -> Vocabulary:
         if self.vocabulary is not None:
             given = self.vocabulary
-            return Vocabulary(list(given) if isinstance(given, str | bytes) else given)
+            words = list(given) if isinstance(given, str | bytes) else given
+            return given_vocabulary(words, symbols, "text")
         if isinstance(symbols, bytes):
             return Vocabulary(range(256))
         return encode_tokens([list(symbols)], "text", reserved=[UNK])[0]
@@ -164,8 +164,7 @@ class SequenceMemoizer(BaseEstimator):
         if not all(symbol in self.vocabulary_ for symbol in symbols):
             if (form := _form(symbols)) != self._form:
                 raise TypeError(f"The model was fitted on {self._form}, but text is {form}.")
-            if known := [symbol for symbol in self.vocabulary_ if symbol not in (UNK, END)]:
-                Vocabulary(known).check_kind((s for s in symbols if s not in (UNK, END)), "text")
+            self.vocabulary_.check_kind(symbols, "text")
         return _encode(self.vocabulary_, symbols)
 
     def _n_read(self) -> int:
@@ -202,6 +201,13 @@ def _symbols(text: Any, n_read: int = 0) -> Sequence[Hashable]:
             symbols = [
                 word for words in check_token_lists("text", symbols) for word in (*words, END)
             ]
+        elif 2 * sum(isinstance(s, str) and " " in s.strip() for s in symbols) > len(symbols):
+            raise TypeError(
+                "text is a list of strings with spaces in them, and each would be one symbol. "
+                "Split each into a list of words, or join them all into one string."
+            )
+        if any(map(is_missing, set(symbols))):
+            raise TypeError("text has a missing value, such as None or NaN. Remove it.")
     if not symbols:
         raise ValueError("text is empty. Pass at least one symbol.")
     if (total := n_read + len(symbols)) > MAX_SYMBOLS:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from scipy.special import logsumexp, softmax
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib._core.columns import check_rows
+from npb_lib._core.columns import check_rows, record_columns
 from npb_lib._core.validation import Seed, as_rng, check_count
 from npb_lib.fitting import Run
 from npb_lib.mixtures._base import BaseDPMixture, Progress
@@ -141,9 +141,11 @@ class DPGaussianMixture(BaseDPMixture):
         if self.learn_alpha and self.inference == "variational":
             raise ValueError('learn_alpha needs a sampler, such as inference="split-merge".')
         continuing = self.warm_start and self.__sklearn_is_fitted__()
-        X = self._check_points(X, reset=not continuing)
+        given, X = X, self._check_points(X, fitted=continuing)
         units = choose_units(X, drop_redundant=self.prior is None)
         run = self._start_or_continue(partial(self._start, X, units), X)
+        if not continuing:
+            record_columns(self, given, X)
         self._units = units
         change_of_units = units.log_density_change(X).sum()
         if self.inference == "variational":
@@ -171,7 +173,7 @@ class DPGaussianMixture(BaseDPMixture):
 
     def score_samples(self, X: ArrayLike) -> np.ndarray:
         """Return the log posterior predictive density at each row. It allows for new clusters."""
-        X = self._check_points(X, reset=False)
+        X = self._check_points(X)
         blocks = log_predictive(*self._density, self._units.standardise(X))
         log_densities = np.concatenate([logsumexp(scores, axis=0) for scores in blocks])
         return log_densities + self._units.log_density_change(X)
@@ -199,10 +201,8 @@ class DPGaussianMixture(BaseDPMixture):
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "labels_")
 
-    def _check_points(self, X: ArrayLike, reset: bool) -> np.ndarray:
-        if not reset:
-            check_is_fitted(self)
-        points = check_rows(self, X, reset)
+    def _check_points(self, X: ArrayLike, fitted: bool = True) -> np.ndarray:
+        points = check_rows(self, X, fitted)
         if points.shape[1] > MAX_COLUMNS:
             raise ValueError(
                 f"X has {points.shape[1]} columns, and the limit is {MAX_COLUMNS}. "
@@ -213,7 +213,7 @@ class DPGaussianMixture(BaseDPMixture):
         return points
 
     def _units_of(self, X: ArrayLike) -> np.ndarray:
-        points = self._check_points(X, reset=False)
+        points = self._check_points(X)
         return self._units.standardise(points)
 
     def _start(self, X: np.ndarray, units: Units) -> _Progress:

@@ -85,6 +85,10 @@ class TopicModel(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BagOfWordsMo
         check_is_fitted(self)
         return self.topic_word_ * (self.topic_sizes_ + self.n_features_in_ * self.eta_)[:, None]
 
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Return a name for each topic. The input's names, which may not be words, play no part."""
+        return super().get_feature_names_out()
+
     def transform(self, documents: Any) -> np.ndarray:
         """Return each document's topic proportions. One with no known word gets the prior's."""
         counts = self._counts(documents)

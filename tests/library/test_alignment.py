@@ -185,7 +185,7 @@ def test_files_in_and_out(aligner, synthetic, tmp_path):
         (([("la casa", "the house")],), "Split each text"),
         (([["a", "b", "c"]],), "not a .source, target. pair"),
         (([(["a"], [])],), "nothing to align"),
-        (([([None], ["x"])],), "Pair 0 has None"),
+        (([([None], ["x"])],), r"sources\[0\] has a None"),
         (({(("a",), ("x",))},), "is a set"),
         (([],), "nothing to align"),
     ],

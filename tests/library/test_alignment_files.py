@@ -145,3 +145,34 @@ def test_a_table_from_a_file_translates(tmp_path):
     assert [d.translate(["juan", "vio", "una", "casa"]) for d in decoders] == [
         ["john", "saw", "a", "house"]
     ] * 2
+
+
+@pytest.mark.parametrize(
+    "gold", [[(0, 1)], ["0-1 1-0"], [{"0-0"}], [{("0", "0")}], [{(0, 0, "S")}], [None]], ids=repr
+)
+def test_only_links_are_scored(gold):
+    with pytest.raises(TypeError, match=r"gold\[0\] is .* not a set of links"):
+        alignment_error_rate(gold, [{(0, 0)}])
+    with pytest.raises(TypeError, match=r"predicted\[0\]"):
+        alignment_error_rate([{(0, 0)}], gold)
+
+
+def test_links_may_be_lists_but_there_must_be_a_pair():
+    assert alignment_error_rate([[[0, 0], [1, 1], [2, 2]]], [[[0, 0]]]) == 0.5
+    with pytest.raises(ValueError, match="nothing to score"):
+        alignment_error_rate([], [])
+
+
+def test_possible_links_survive_renumbering_and_copying(tmp_path):
+    (tmp_path / "gold").write_text("1-1 2?2\n")
+    [links] = read_links(tmp_path / "gold", first=1)
+    assert repr(links.copy()) == "MarkedLinks([(0, 0)], possible=[(1, 1)])"
+    with pytest.raises(ValueError, match="line 1: '1-1' has a position before the first"):
+        read_links(tmp_path / "gold", first=2)
+
+
+def test_a_phrase_is_looked_up_as_words():
+    table = PhraseTable({(("mi",), ("my",)): 1}, lexicon=None)
+    assert table.translations(["mi"]) == [("my",)]
+    with pytest.raises(TypeError, match=r"such as \('mi',\)"):
+        table.translations("mi")

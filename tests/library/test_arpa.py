@@ -103,7 +103,7 @@ def test_any_words_come_back_or_one_is_named(path, sentences):
 
 
 @pytest.mark.parametrize(
-    "word", ["new york", "", "a\rb", "a\fb", "\0", "\ud800", "<UNK>", 1, b"a", None, ("a",)]
+    "word", ["new york", "", "a\rb", "a\fb", "\0", "\ud800", "<UNK>", 1, b"a", ("a",)]
 )
 def test_a_word_that_would_not_come_back_is_named(word, tmp_path):
     with pytest.raises(ValueError, match=re.escape(repr(word))):

@@ -13,7 +13,7 @@ from npb_lib.unigram import UnigramModel, best_concentration
 TEXTS = st.lists(st.lists(st.sampled_from(["a", "b", "c", "d", "<unk>"]), max_size=8)).filter(any)
 
 
-@given(TEXTS, st.none() | st.floats(1e-6, 1e6), st.sampled_from([None, [], ["c", "<unk>", "z"]]))
+@given(TEXTS, st.none() | st.floats(1e-6, 1e6), st.sampled_from([None, ["z"], ["c", "<unk>", "z"]]))
 def test_probabilities_sum_to_one(texts, alpha, vocabulary):
     model = UnigramModel(alpha, vocabulary=vocabulary).fit(texts)
     assert sum(map(model.prob, model.vocabulary_)) == pytest.approx(1)

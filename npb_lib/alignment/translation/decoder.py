@@ -10,7 +10,8 @@ from npb_lib._core.validation import check_count, check_number
 from npb_lib.alignment.pairs import MAX_WORDS, Phrase
 from npb_lib.alignment.translation.table import PhraseTable
 from npb_lib.language_models.backoff import BackoffModel
-from npb_lib.language_models.sentences import END, START, check_words
+from npb_lib.language_models.sentences import check_words
+from npb_lib.vocabulary import END, START
 
 #: The weights of each of the table's four log scores, and of the language model's.
 TABLE_WEIGHT, LM_WEIGHT = 0.2, 0.5

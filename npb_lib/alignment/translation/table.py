@@ -48,6 +48,9 @@ class PhraseTable(Mapping[PhrasePair, float]):
 
     def translations(self, source: Phrase) -> list[Phrase]:
         """Return the target phrases of a source phrase, commonest first."""
+        if isinstance(source, str):
+            raise TypeError(f"A phrase is a tuple of words, such as {tuple(source.split())}.")
+        source = tuple(source)
         targets = self._index[0].get(source, [])
         return sorted(targets, key=lambda target: -self._counts[source, target])
 

@@ -35,9 +35,6 @@ def encode_pairs(pairs: list[Pair]) -> tuple[tuple[Vocabulary, Vocabulary], Bite
         raise ValueError("There is nothing to align: no pair has words on both sides.")
     source_words, source = encode_tokens([pair[0] for pair in kept], "sources")
     target_words, target = encode_tokens([pair[1] for pair in kept], "targets")
-    if None in source_words or None in target_words:
-        index = next(n for n, (source, target) in enumerate(kept) if None in source + target)
-        raise ValueError(f"Pair {index} has None as a word, which stands for the null word.")
     first_cell = np.concatenate([[0], np.cumsum(source.lengths * target.lengths)])
     if first_cell[-1] > MAX_CELLS:
         raise ValueError(
