@@ -5,8 +5,10 @@ and then :data:`START`, which it never predicts. Anything else is read as :data:
 """
 
 from array import array
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from operator import itemgetter
 from typing import Any
 
@@ -20,13 +22,6 @@ END_ID, UNK_ID = 0, 1
 _BATCH = 100
 
 
-class _IdOrUnk(dict):
-    def __missing__(self, word: Hashable) -> int:
-        if not isinstance(word, str) and is_missing(word):
-            raise TypeError(f"{word} is a missing value, and not a token.")
-        return UNK_ID
-
-
 class Symbols(Vocabulary):
     """Some words, with the two marks and :data:`UNK` in their places.
 
@@ -36,7 +31,7 @@ class Symbols(Vocabulary):
 
     def __init__(self, words: Iterable[Hashable]) -> None:
         super().__init__([END, UNK, *(word for word in words if word != START), START])
-        self._id_or_unk = _IdOrUnk(self.ids)
+        self._forget_unknown_words()
 
     def __reduce__(self) -> tuple:
         return Symbols, (self.words,)
@@ -53,6 +48,7 @@ class Symbols(Vocabulary):
         try:
             stream = self._look_up_marked(sentences)
         except TypeError:
+            self._forget_unknown_words()
             encode_tokens(sentences, name)  # which finds the sentence at fault
             raise
         n_marks = np.count_nonzero((stream == END_ID) | (stream == len(self) - 1))
@@ -66,14 +62,24 @@ class Symbols(Vocabulary):
 
     def _look_up_marked(self, sentences: list[list[Hashable]]) -> np.ndarray:
         """Scoring spends half its time here, so ``itemgetter`` looks up a whole batch at once."""
-        ids = array("I", [self.ids[START]])
+        id_or_unk = self._id_or_unk
+        ids, n_met = array("I", [self.ids[START]]), len(id_or_unk)
         for first in range(0, len(sentences), _BATCH):
             tokens: list[Hashable] = []
             for sentence in sentences[first : first + _BATCH]:
                 tokens += sentence
                 tokens += END, START
-            ids += array("I", itemgetter(*tokens)(self._id_or_unk))
+            ids += array("I", itemgetter(*tokens)(id_or_unk))
+        new_words = list(islice(reversed(id_or_unk), len(id_or_unk) - n_met))
+        if any(is_missing(word) for word in new_words if not isinstance(word, str)):
+            raise TypeError("A missing value is not a token.")
+        if len(id_or_unk) > 2 * len(self):
+            self._forget_unknown_words()
         return np.frombuffer(ids, np.int32)[:-1]
+
+    def _forget_unknown_words(self) -> None:
+        """A defaultdict keeps all that it is asked for. A ``__missing__`` of our own is slower."""
+        self._id_or_unk = defaultdict(partial(int, UNK_ID), self.ids)
 
 
 def encode_training(sentences: Any, words: Iterable[Hashable] | None) -> tuple[Symbols, np.ndarray]:

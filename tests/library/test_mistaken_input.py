@@ -74,8 +74,10 @@ def test_padding_is_not_a_word(case, padding):
     with pytest.raises(TypeError, match="missing value"):
         case.briefly(seed=0).fit(padded)
     if case.method in ("perplexity", "score"):  # the rest pass over a word that they do not know
-        with pytest.raises(TypeError, match="missing value"):
-            case.briefly(seed=0).fit(TEXTS).score(padded)
+        model = case.briefly(seed=0).fit(TEXTS)
+        for _ in range(2):
+            with pytest.raises(TypeError, match="missing value"):
+                model.score(padded)
 
 
 @models("paragraphs", "sentences")
