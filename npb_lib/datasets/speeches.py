@@ -10,8 +10,10 @@ import regex
 from npb_lib._core.validation import check_number
 
 _LETTERS = r"\p{L}\p{Nl}\p{No}"  # what Python's re counts as part of a word, less digits and "_"
-#: A letter may carry marks, such as accents and vowel signs, and be tied to the next by a joiner.
-_WORD = regex.compile(rf"[{_LETTERS}][{_LETTERS}\p{{M}}]*(?:['\u200c\u200d][{_LETTERS}\p{{M}}]+)*")
+#: An apostrophe, the two zero-width joiners, Catalan's middle dot, Hebrew's geresh and gershayim.
+_TIES = "'\u200c\u200d\u00b7\u05f3\u05f4"
+#: A letter may carry marks, such as accents and vowel signs, and be tied to the next.
+_WORD = regex.compile(rf"[{_LETTERS}][{_LETTERS}\p{{M}}]*(?:[{_TIES}][{_LETTERS}\p{{M}}]+)*")
 #: Typesetting leaves these inside words: ligatures, and unseen marks such as the soft hyphen.
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 _UNSEEN = regex.compile(r"[\p{Cf}--[\u200b-\u200d]]", regex.VERSION1)

@@ -191,6 +191,7 @@ def test_a_vectorizers_dict_of_ids_is_obeyed():
         ("nai\u0308ve NAÏVE", ["naïve", "naïve"]),
         ("İstanbul'da I\u0307zmir", ["istanbul'da", "izmir"]),
         ("می\u200cروم", ["می\u200cروم"]),
+        ("Col·legi · צה\u05f4ל", ["col·legi", "צה\u05f4ל"]),
         ("4th of_July\u00a0’76", ["th", "of", "july"]),
     ],
 )
