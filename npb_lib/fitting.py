@@ -146,7 +146,8 @@ def start_or_continue(
     if changed:
         raise ValueError(
             f"warm_start continues the last chain, but {' and '.join(changed)} changed. "
-            "Set warm_start=False to start a new one."
+            "Set warm_start=False to start a new one. If this is a pipeline, its earlier steps "
+            "have been refitted, so fit it again before you use it."
         )
     return run
 

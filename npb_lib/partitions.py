@@ -4,7 +4,7 @@ A partition is written as each customer's table, with tables numbered from 0 in 
 they open. The discount is 0 for a Dirichlet process; chapter 9 puts it to use.
 """
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator, Mapping, ValuesView
 from typing import Any
 
 import numpy as np
@@ -78,9 +78,14 @@ def _arrive(
 
 def summarise_sizes(sizes: ArrayLike) -> Summary:
     """Return all that the parameters' likelihood needs to know of one restaurant's table sizes."""
-    sizes = np.asarray(sizes)
-    if sizes.ndim != 1 or (sizes.size and (sizes.dtype.kind not in "iu" or sizes.min() < 1)):
-        raise ValueError("sizes must list the customers at each table: integers, 1 or more.")
+    listed = sizes.values() if isinstance(sizes, Mapping) else sizes
+    sizes = np.asarray(list(listed) if isinstance(listed, ValuesView | Iterator) else listed)
+    if sizes.ndim != 1:
+        raise ValueError(f"sizes must be a flat list, not of shape {sizes.shape}.")
+    if sizes.size and sizes.dtype.kind not in "iu":
+        raise ValueError(f"sizes must be integers, not of type {sizes.dtype}.")
+    if (sizes < 1).any():
+        raise ValueError(f"sizes must be 1 or more, not {sizes.min()}. Leave out empty tables.")
     if sizes.sum(dtype=float) > 2**53:
         raise ValueError("sizes must add up to 2**53 or less.")
 
@@ -132,6 +137,8 @@ def expected_tables(
     >>> expected_tables([1, 2, 3], alpha=1).round(3).tolist()
     [1.0, 1.5, 1.833]
     """
+    if np.shape(given) != (2,):
+        raise TypeError(f"given must be a pair, (customers, tables), not {given!r}.")
     seated, n_tables = (check_count("given", count) for count in given)
     if not min(seated, 1) <= n_tables <= seated:
         raise ValueError(f"{seated} customers can't fill {n_tables} tables.")

@@ -53,8 +53,8 @@ def _loss(summary: Summary, concentration: float, discount: float) -> float:
 def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[float, float]:
     """Return the (alpha, discount) under which a partition with these sizes is most probable.
 
-    Pass ``discount=0`` to fit a Dirichlet process. With one table, or with no table of two or more,
-    the likelihood has no peak, and this raises ``ValueError``.
+    ``sizes`` may be a ``Counter`` of words. Pass ``discount=0`` to fit a Dirichlet process. With
+    one table, or no table of two or more, the likelihood has no peak: this raises ``ValueError``.
 
     >>> round(best_parameters([2, 1], discount=0)[0], 3)
     1.414
@@ -75,7 +75,8 @@ def best_parameters(sizes: ArrayLike, discount: float | None = None) -> tuple[fl
         return float(np.exp(found.x) - discount), found.fun
 
     if discount is None:
-        discount = minimize_scalar(lambda d: best_concentration(d)[1], bounds=(0, 1 - 1e-9)).x
+        inside = minimize_scalar(lambda d: best_concentration(d)[1], bounds=(0, 1 - 1e-9))
+        discount = inside.x if inside.fun < best_concentration(0.0)[1] else 0.0
     _, discount = check_process(1.0, discount)
     return best_concentration(discount)[0], discount
 

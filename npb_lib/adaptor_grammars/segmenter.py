@@ -154,6 +154,7 @@ class AdaptorSegmenter(Segmenter):
         """
         check_is_fitted(self, "segmentation_")
         stream = read_utterances(utterances, self._chains[0].grammar)
+        self._check_symbols(stream)
         ballots = [word_starts(chain.parse(stream)[0]) for chain in self._chains]
         return majority(stream, np.sum(ballots, axis=0), len(ballots))
 

@@ -6,6 +6,7 @@ from .links import format_links as format_links
 from .links import parse_links as parse_links
 from .links import precision_and_recall as precision_and_recall
 from .links import read_links as read_links
+from .links import write_links as write_links
 from .pairs import read_parallel as read_parallel
 from .phrases.enumeration import all_alignments as all_alignments
 from .phrases.enumeration import maximum_likelihood as maximum_likelihood

@@ -1,12 +1,11 @@
 """What the two aligners share."""
 
 from os import PathLike
-from pathlib import Path
 
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from npb_lib.alignment.links import Links, format_links
+from npb_lib.alignment.links import Links, write_links
 
 
 class Aligner(BaseEstimator):
@@ -15,7 +14,6 @@ class Aligner(BaseEstimator):
     alignments_: list[Links]
 
     def write_links(self, path: str | PathLike[str]) -> None:
-        """Write a line of ``source-target`` positions for each pair, blank if it has no links."""
+        """Write the links of the training pairs, with :func:`~npb_lib.alignment.write_links`."""
         check_is_fitted(self, "alignments_")
-        lines = [format_links(links) + "\n" for links in self.alignments_]
-        Path(path).write_text("".join(lines), encoding="utf-8", newline="\n")
+        write_links(self.alignments_, path)

@@ -6,6 +6,7 @@ import reprlib
 from collections.abc import Iterable
 from itertools import product
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -65,6 +66,14 @@ def parse_links(line: str, *, first: int = 0) -> MarkedLinks:
             raise ValueError(f"{link!r} has a position before the first, which is {first}.")
         (sure if match[2] == "-" else possible).add((i, j))
     return MarkedLinks(sure, possible)
+
+
+def write_links(alignments: Iterable[Links], path: str | PathLike[str]) -> None:
+    """Write a line of ``source-target`` positions for each pair, blank if it has no links."""
+    if isinstance(alignments, str | PathLike):
+        raise TypeError("Pass the links first, and then the path.")
+    lines = [format_links(links) + "\n" for links in _link_sets("alignments", alignments)]
+    Path(path).write_bytes("".join(lines).encode())
 
 
 def read_links(path: str | PathLike[str], *, first: int = 0) -> list[MarkedLinks]:

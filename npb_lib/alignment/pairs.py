@@ -41,6 +41,8 @@ def check_pairs(pairs: Any, targets: Any = None) -> list[Pair]:
         advice = "such as [(['la', 'casa'], ['the', 'house'])]"
         if isinstance(pairs, str | bytes) or not isinstance(pairs, Iterable):
             raise TypeError(f"Pass a list of sentence pairs, {advice}.")
+        if hasattr(pairs, "columns"):
+            raise TypeError("Pass a table's source column and its target column as two arguments.")
         if isinstance(pairs, set | frozenset):
             raise TypeError("pairs is a set, which has no order. Pass sorted(pairs) or a list.")
         pairs = list(pairs)

@@ -26,6 +26,7 @@ def tokenize(text: str) -> list[str]:
 
     A word is a run of letters in any script, with their combining marks. Accents are composed,
     ligatures are spelt out and soft hyphens dropped, so a word is one string however it was typed.
+    Where a script has no spaces, as in Chinese, a run is a clause: give those to a segmenter.
 
     >>> tokenize("The nation's debt was $75,000,000.")
     ['the', "nation's", 'debt', 'was']

@@ -1,7 +1,6 @@
 """What every segmenter offers once it is fitted (chapter 10)."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import chain
 from typing import Any
 
@@ -38,6 +37,7 @@ class Segmenter(BaseEstimator):
         """
         check_is_fitted(self, "segmentation_")
         stream = read_stream(utterances, self._alphabet)
+        self._check_symbols(stream)
         return read_words(stream, best_lengths(self._scorer, stream, self._longest))
 
     def score(self, utterances: Any, y: Any = None) -> float:
@@ -53,13 +53,23 @@ class Segmenter(BaseEstimator):
         if y is not None:
             return score_segmentation(y, found).token.f
         old, new = (_count_words(words) for words in (self.segmentation_, found))
-        if isinstance(next(iter(self.lexicon_)), str):
-            _check_characters(chain.from_iterable(new))
         n_old, n_new = (sum(map(bool, words)) for words in (self.segmentation_, found))
         n_symbols = len(set(chain.from_iterable(old + new)))
         before = description_length(old, n_old, n_symbols)
         after = description_length(old + new, n_old + n_new, n_symbols)
         return (before - after) / sum(len(word) * count for word, count in new.items())
+
+    def _check_symbols(self, stream: Stream) -> None:
+        """Refuse lists of words, if the model's symbols are the characters of strings."""
+        if not isinstance(next(iter(self.lexicon_)), str):
+            return
+        lists = (utterance for utterance in stream.utterances if not isinstance(utterance, str))
+        for symbol in chain.from_iterable(lists):
+            if not isinstance(symbol, str) or len(symbol) != 1:
+                raise ValueError(
+                    f"The model was fitted on strings, so {symbol!r} cannot be a symbol. Pass each "
+                    "utterance as one string. score takes the true words as its second argument."
+                )
 
     def _keep(self, stream: Stream, lengths: np.ndarray, scorer: Scorer, longest: int) -> None:
         self.segmentation_ = read_words(stream, lengths)
@@ -82,12 +92,3 @@ def cost_of(stream: Stream, lengths: np.ndarray) -> tuple[float, float]:
 
 def _count_words(segmentation: list[list[Symbols]]) -> Counter[tuple]:
     return Counter(map(tuple, chain.from_iterable(segmentation)))
-
-
-def _check_characters(symbols: Iterable[Any]) -> None:
-    for symbol in symbols:
-        if not isinstance(symbol, str) or len(symbol) != 1:
-            raise ValueError(
-                f"The model was fitted on strings, so {symbol!r} cannot be a symbol. To score "
-                "against true words, pass the unspaced utterances first and their words second."
-            )

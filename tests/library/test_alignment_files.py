@@ -18,6 +18,7 @@ from npb_lib.alignment import (
     parse_links,
     read_links,
     read_parallel,
+    write_links,
 )
 from npb_lib.language_models import KneserNeyLM
 
@@ -71,6 +72,15 @@ def test_possible_links_may_be_found_or_missed(tmp_path):
     assert alignment_error_rate(gold, found) == pytest.approx(1 - (1 + 2) / (4 + 2))
     assert alignment_error_rate([[(0, 0)]], [[(0, 0), (0, 0)]]) == 0
     assert parse_links("0-0") == {(0, 0)}
+
+
+def test_any_links_are_written_as_they_are_read(tmp_path):
+    path = tmp_path / "links"
+    write_links([parse_links("1?2 0-0"), set(), [[3, 1]]], path)
+    for mistake in (path, []), ({(0, 0)}, path):
+        with pytest.raises(TypeError, match=r"links first|alignments\[0\]"):
+            write_links(*mistake)
+    assert path.read_bytes() == b"0-0 1?2\n\n3-1\n"
 
 
 def test_bad_links_are_placed(tmp_path):

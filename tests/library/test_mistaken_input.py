@@ -14,10 +14,12 @@ from sklearn.pipeline import make_pipeline
 
 from benchmarks.estimators import CASES, WORDS
 from npb_lib.adaptor_grammars import AdaptorGrammar
+from npb_lib.alignment import WordAligner
 from npb_lib.bag_of_words import top_words
 from npb_lib.datasets import load_sotu, tokenize
 from npb_lib.grammars import read_trees
 from npb_lib.memoizer import SequenceMemoizer
+from npb_lib.pitman_yor import best_parameters
 from npb_lib.topics import LDA
 from npb_lib.unigram import UnigramModel
 
@@ -187,6 +189,28 @@ def test_an_adaptor_grammars_trees_read_back_and_its_errors_name_the_file(tmp_pa
 @pytest.mark.parametrize("typeset", ["of\u00adfice", "o\ufb03ce", "\ufeffof\u2060fi\u200ece"])
 def test_typesetting_does_not_change_a_word(typeset):
     assert tokenize(f"the {typeset}\u200bdoor") == ["the", "office", "door"]
+
+
+@models(named=("gramSegmenter", "EMSegmenter", "NGSSegmenter", "MBDPSegmenter", "AdaptorSegmenter"))
+def test_words_are_not_segmented_as_symbols(case):
+    model = case.briefly(seed=0).fit(list(map("".join, TEXTS)))
+    assert "".join(map("".join, model.segment([list("thecat")])[0])) == "thecat"
+    for method in model.segment, model.score:
+        with pytest.raises(ValueError, match="'the' cannot be a symbol"):
+            method(TEXTS)
+
+
+def test_table_sizes_may_come_as_words_are_counted():
+    counts = Counter("aaabbc")
+    expected = best_parameters([3, 2, 1])
+    assert expected[1] == 0
+    for sizes in counts, counts.values(), iter([3, 2, 1]), pd.Series(list("aaabbc")).value_counts():
+        assert best_parameters(sizes) == expected
+
+
+def test_the_columns_of_a_table_of_pairs_are_not_taken_by_position():
+    with pytest.raises(TypeError, match="source column and its target column"):
+        WordAligner().fit(pd.DataFrame({"en": TEXTS, "es": TEXTS}))
 
 
 def test_an_argument_of_the_wrong_type_is_named():

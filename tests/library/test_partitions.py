@@ -108,6 +108,8 @@ def test_no_customers_need_no_tables():
         (lambda: table_count_distribution(10**6, 1.0), "at most"),
         (lambda: log_partition_probability([2, 0], 1.0), "1 or more"),
         (lambda: log_partition_probability([2.5], 1.0), "integers"),
+        (lambda: log_partition_probability([[2, 1]], 1.0), "flat"),
+        (lambda: expected_tables(9, 1.0, given=5), "must be a pair"),
         (lambda: expected_tables(2.5, 1.0), "integer"),
         (lambda: expected_tables(3, 1.0, given=(5, 2)), "at least 5"),
         (lambda: expected_tables(9, 1.0, given=(5, 6)), "can't fill"),

@@ -50,7 +50,7 @@ def test_score_prefers_text_like_the_training_text(model, rng):
     model = clone(model).fit(text[:150])
     assert model.score([utterance[::-1] for utterance in text[150:]]) < model.score(text[150:]) < 0
     assert model.score(text, gold) == score_segmentation(gold, model.segment(text)).token.f
-    with pytest.raises(ValueError, match="unspaced utterances first"):
+    with pytest.raises(ValueError, match="true words as its second argument"):
         model.score(gold)
     with pytest.raises(ValueError, match="nothing to score"):
         model.score([""])
