@@ -114,6 +114,11 @@ class BackoffModel:
 
     def _ids(self, word: Hashable, context: Iterable[Hashable]) -> np.ndarray:
         self._fitted()
+        if not isinstance(word, Hashable):
+            raise TypeError(
+                f"Pass one word and then its context, as in ('york', ['new']), not {word!r}. "
+                "For whole sentences, use score_samples."
+            )
         if word == START:
             raise ValueError(f"{START} is never predicted. It can only be part of a context.")
         recent = self._recent(self._symbols.encode_context(context))

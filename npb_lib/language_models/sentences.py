@@ -99,4 +99,7 @@ def check_words(name: str, words: Any) -> list[Hashable]:
         raise TypeError(f"{name} is a set, which has no order. Pass a list of words.")
     if isinstance(words, str | bytes) or not np.iterable(words):
         raise TypeError(f"{name} must be a list of words, such as ['of', 'the'], not {words!r}.")
-    return list(words)
+    words = list(words)
+    if nested := [word for word in words if not isinstance(word, Hashable)]:
+        raise TypeError(f"{name} must be one flat list of words, but it holds {nested[0]!r}.")
+    return words

@@ -256,6 +256,10 @@ def test_other_mistakes_are_explained(monkeypatch):
     model.fit(FOUR_LINES)
     with pytest.raises(TypeError, match="list of words"):
         model.prob("cat", "the")
+    with pytest.raises(TypeError, match="one word and then its context"):
+        model.prob(["the", "cat"])
+    with pytest.raises(TypeError, match="one flat list of words"):
+        model.generate([["the"]])
     with pytest.raises(TypeError, match="no order"):
         model.prob("sat", {"the", "cat"})
     with pytest.raises(ValueError, match="never predicted"):
