@@ -12,8 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 from npb_lib._core.counts import refuse_count_matrix
 from npb_lib._core.validation import by_word, check_concentration
 from npb_lib.dirichlet import check_pseudocounts, log_marginal_likelihood, predictive
-from npb_lib.vocabulary import UNK, UNKNOWN, Corpus, Vocabulary, encode_tokens, given_vocabulary
+from npb_lib.vocabulary import UNKNOWN, Corpus, Vocabulary, encode_tokens, given_vocabulary
 
+#: The word that stands for every word outside the vocabulary.
+UNKNOWN_WORD = "<unk>"
 #: The range in which :func:`best_concentration` looks.
 CONCENTRATIONS = (1e-2, 1e9)
 
@@ -68,7 +70,7 @@ class UnigramModel(BaseEstimator):
         seen, corpus = encode_tokens(texts)
         given = self.vocabulary
         words = seen if given is None else given_vocabulary(given, seen, "texts")
-        vocabulary = Vocabulary([*words, UNK])
+        vocabulary = Vocabulary([*words, UNKNOWN_WORD])
         counts = np.bincount(_ids_in(vocabulary, seen, corpus), minlength=len(vocabulary))
         base = self._checked_base(vocabulary)
         alpha = best_concentration(counts, base) if self.alpha is None else self.alpha
@@ -81,7 +83,7 @@ class UnigramModel(BaseEstimator):
         """Return the probability of a word, or that of ``"<unk>"`` if it is not known."""
         check_is_fitted(self)
         ids = self.vocabulary_.ids
-        return float(self.probabilities_[ids.get(word, ids[UNK])])
+        return float(self.probabilities_[ids.get(word, ids[UNKNOWN_WORD])])
 
     def score(self, texts: Any, y: None = None) -> float:
         """Return the mean log probability of a token of ``texts``, with the counts held fixed."""
@@ -107,7 +109,7 @@ class UnigramModel(BaseEstimator):
         if base.shape != (n_words,) or not ((base > 0).all() and np.isclose(base.sum(), 1)):
             raise ValueError(
                 f"base must be {n_words} probabilities above 0 that sum to 1: "
-                f"one for each word of the vocabulary, {UNK} included."
+                f"one for each word of the vocabulary, {UNKNOWN_WORD} included."
             )
         return base
 
@@ -136,4 +138,4 @@ def best_concentration(counts: ArrayLike, base: ArrayLike) -> float:
 def _ids_in(vocabulary: Vocabulary, seen: Vocabulary, corpus: Corpus) -> np.ndarray:
     """Return the id in ``vocabulary`` of each token of a corpus whose words are ``seen``."""
     ids = vocabulary.look_up(seen)
-    return np.where(ids == UNKNOWN, vocabulary.ids[UNK], ids)[corpus.ids]
+    return np.where(ids == UNKNOWN, vocabulary.ids[UNKNOWN_WORD], ids)[corpus.ids]
