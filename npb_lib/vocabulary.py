@@ -27,6 +27,7 @@ from npb_lib._core.validation import (
     check_count,
     check_token_lists,
     in_fixed_order,
+    is_hashable,
     is_missing,
     sort_key,
 )
@@ -282,7 +283,7 @@ def _flatten(texts: Any, name: str, look_up: Callable[[Iterable], Iterable[int]]
     try:
         ids = np.fromiter(look_up(chain.from_iterable(lists)), np.int32, offsets[-1])
     except TypeError as error:
-        j = next(j for j, tokens in enumerate(lists) if not _is_hashable(tuple(tokens)))
+        j = next(j for j, tokens in enumerate(lists) if not is_hashable(tuple(tokens)))
         raise TypeError(
             f"The tokens of {name}[{j}] must be strings or other hashable values ({error}). "
             "Are the lists nested one level too deep?"
@@ -298,17 +299,9 @@ def _kind(word: Any) -> tuple[bool, bool]:
     return isinstance(word, str), isinstance(word, tuple)
 
 
-def _is_hashable(value: Any) -> bool:
-    try:
-        hash(value)
-    except TypeError:
-        return False
-    return True
-
-
 def _are_ids(values: list[Any]) -> bool:
     """Return whether the values are 0, 1, 2, ... in some order."""
-    return _is_hashable(tuple(values)) and set(values) == set(range(len(values)))
+    return is_hashable(tuple(values)) and set(values) == set(range(len(values)))
 
 
 def _needs_a_matrix(name: str) -> TypeError:

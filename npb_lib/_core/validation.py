@@ -100,6 +100,15 @@ def sort_key(item: Any) -> tuple:
     return (0, item) if isinstance(item, numbers.Real) else (3, repr(item))
 
 
+def is_hashable(value: Any) -> bool:
+    """Return whether a value can be a word. A list cannot, nor a tuple that holds one."""
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return True
+
+
 def is_missing(token: Any) -> bool:
     """Return whether a token is None, or one of pandas' and NumPy's marks for an empty cell."""
     if isinstance(token, float | np.floating):

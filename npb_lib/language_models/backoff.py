@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from npb_lib._core.validation import Seed, as_rng, check_count
+from npb_lib._core.validation import Seed, as_rng, check_count, is_hashable
 from npb_lib.language_models._arpa_writer import write_arpa
 from npb_lib.language_models._matching import Matcher, make_matcher
 from npb_lib.language_models._ngrams import EMPTY, NgramIndex
@@ -114,7 +114,7 @@ class BackoffModel:
 
     def _ids(self, word: Hashable, context: Iterable[Hashable]) -> np.ndarray:
         self._fitted()
-        if not isinstance(word, Hashable):
+        if not is_hashable(word):
             raise TypeError(
                 f"Pass one word and then its context, as in ('york', ['new']), not {word!r}. "
                 "For whole sentences, use score_samples."

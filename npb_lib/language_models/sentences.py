@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from npb_lib._core.validation import check_token_lists, in_fixed_order, is_missing
+from npb_lib._core.validation import check_token_lists, in_fixed_order, is_hashable, is_missing
 from npb_lib.vocabulary import END, START, UNK, Vocabulary, encode_tokens, given_vocabulary
 
 END_ID, UNK_ID = 0, 1
@@ -100,6 +100,6 @@ def check_words(name: str, words: Any) -> list[Hashable]:
     if isinstance(words, str | bytes) or not np.iterable(words):
         raise TypeError(f"{name} must be a list of words, such as ['of', 'the'], not {words!r}.")
     words = list(words)
-    if nested := [word for word in words if not isinstance(word, Hashable)]:
+    if nested := [word for word in words if not is_hashable(word)]:
         raise TypeError(f"{name} must be one flat list of words, but it holds {nested[0]!r}.")
     return words

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from npb_lib._core.validation import check_count, check_number, check_positive
+from npb_lib._core.validation import check_count, check_number, check_positive, is_hashable
 from npb_lib.compiled import inlined, jit
 
 MAX_LENGTH = 50
@@ -157,7 +157,7 @@ def _check_document(tokens: Any, base: Any, where: str = "") -> tuple[list[Hasha
     if isinstance(tokens, Set | Mapping) or not np.iterable(tokens):
         raise TypeError(f"tokens{where} must be a list, not a {type(tokens).__name__}.")
     tokens = list(tokens)
-    if not all(isinstance(token, Hashable) for token in tokens):
+    if not all(map(is_hashable, tokens)):
         raise TypeError(f"tokens{where} must be one list of tokens. Join the sentences first.")
     p = np.array(base, dtype=float)
     if p.shape != (len(tokens),):
